@@ -1,0 +1,18 @@
+/** The user who runs the gateway, and the only one whom subscription bridges serve. */
+export const OWNER = 'owner';
+
+/** Who is calling, as their token says. */
+export interface Caller {
+  readonly user: string;
+  /** The connected client's name, such as `cline`; for a person's own token, their user name. */
+  readonly name: string;
+  /** An admin sees and changes everything, a member sees what is theirs, and a client only makes calls. */
+  readonly role: 'admin' | 'member' | 'client';
+}
+
+export const OWNER_CALLER: Caller = { user: OWNER, name: OWNER, role: 'admin' };
+
+/** Tells apart two users' clients of the same name. */
+export function callerKey({ user, name }: Pick<Caller, 'user' | 'name'>): string {
+  return `${user}/${name}`;
+}

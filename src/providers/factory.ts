@@ -1,0 +1,36 @@
+import type { Environment, Log, Provider, ProviderStatus, QuotaReport } from '../core/provider.ts';
+import type { ProviderEntry } from './settings.ts';
+
+export interface ProviderHost {
+  /** Use this, never `process.env`. */
+  readonly env: Environment;
+  readonly dataDir: string;
+  readonly log: Log;
+  /** A key from an editor's secret storage, by provider name. Windows lend them at any time, so ask for each call. */
+  storedKey(provider: string): string | undefined;
+  /** Passes on what a vendor said of a plan. */
+  reportQuota(pool: string, report: QuotaReport): void;
+}
+
+/** One line of the scan of this machine, whether or not the thing was there. */
+export interface Finding {
+  readonly name: string;
+  readonly display: string;
+  readonly type: 'bridge' | 'local' | 'key';
+  readonly found: boolean;
+  /** Where it was found, or what to install or set. */
+  readonly detail: string;
+  readonly status?: ProviderStatus;
+  /** What connecting it writes under `providers`. */
+  readonly entry: ProviderEntry;
+  /** What the user reads before turning a bridge on. */
+  readonly notice?: { readonly text: string; readonly termsUrl: string };
+}
+
+/** A family of provider kinds. */
+export interface ProviderFactory {
+  readonly kinds: readonly string[];
+  /** Starts nothing and asks nobody: that waits for first use. */
+  create(name: string, entry: ProviderEntry, options: { readonly chosen: boolean }): Provider;
+  discover(): Promise<readonly Finding[]>;
+}

@@ -1,0 +1,177 @@
+/** The shapes of the gateway's own HTTP API, shared by the server, the panels and the extension. */
+import type { CallRecord, CallSummary } from '../core/call.ts';
+import type { ModelInfo, Provider, ProviderStatus } from '../core/provider.ts';
+import type { Finding } from '../providers/factory.ts';
+
+export interface ErrorBody {
+  readonly error: { readonly message: string; readonly code?: string };
+}
+
+/** `GET /api/dashboard/events`: server-sent events, one of these in each `data`. */
+export type GatewayEvent =
+  /** How many calls are in flight, and the last that finished. At most ten a second, and once on connecting. */
+  | { readonly type: 'calls'; readonly active: number; readonly last?: CallSummary }
+  /** Fetch that subject again. */
+  | { readonly type: 'changed'; readonly subject: Subject };
+
+export type Subject = 'settings' | 'providers' | 'wallet' | 'history' | 'clients' | 'races' | 'routing' | 'memory';
+
+export interface ModelView extends ModelInfo {
+  readonly id: string;
+  readonly provider: string;
+}
+
+export interface ProviderView
+  extends Pick<Provider, 'name' | 'display' | 'kind' | 'location' | 'billing' | 'pool' | 'chosen'> {
+  /** Why its models could not be listed. */
+  readonly problem?: string;
+  readonly models: readonly ModelView[];
+}
+
+/** `GET /api/dashboard/models`. `PUT /api/dashboard/default-model {model, client?}` sets a default; null clears a client's. */
+export interface ModelsView {
+  readonly providers: readonly ProviderView[];
+  readonly defaultModel: string;
+  readonly clientModels: Readonly<Record<string, string>>;
+  /** What to install or set, when there is no provider but `echo`. */
+  readonly advice?: string;
+}
+
+/**
+ * `GET /api/dashboard/discover`. `POST /api/dashboard/providers {names}` connects findings, once the user has seen
+ * their notices; `DELETE /api/dashboard/providers/:name` disconnects one.
+ */
+export interface DiscoveryView {
+  readonly findings: readonly (Finding & { readonly connected: boolean })[];
+}
+
+/** `POST /api/dashboard/doctor {call?}`; with `call`, each provider gets one tiny real call. */
+export interface DoctorView {
+  readonly checks: readonly {
+    readonly name: string;
+    readonly ok: boolean;
+    readonly detail: string;
+    readonly status?: ProviderStatus;
+  }[];
+}
+
+/** `PATCH /api/dashboard/settings {changes}` edits `workspace.yaml` in place; a change with no value deletes the key. */
+export interface SettingChange {
+  readonly path: readonly string[];
+  readonly value?: unknown;
+}
+
+/** `GET /api/dashboard/clients` gives `{clients}`. `POST {name}` gives `{name, token}`, replacing any earlier token. */
+export interface ClientView {
+  readonly name: string;
+  readonly createdAt: number;
+}
+
+export interface DiffSpan {
+  readonly type: 'same' | 'added' | 'removed';
+  readonly text: string;
+}
+
+export interface ReplaySide
+  extends Pick<CallRecord, 'model' | 'status' | 'durationMs' | 'cost' | 'inputTokens' | 'outputTokens'> {
+  readonly callId: string;
+  /** The answer's text and tool calls. */
+  readonly text: string;
+}
+
+/** `POST /v1/replay`. With `stream: true` it is JSON Lines: `{delta}`..., then this or an ErrorBody. */
+export interface ReplayResult {
+  /** The new call. */
+  readonly callId: string;
+  readonly original: ReplaySide;
+  readonly replay: ReplaySide;
+  readonly diff: readonly DiffSpan[];
+}
+
+export interface RaceEntry {
+  readonly model: string;
+  readonly callId: string;
+  readonly status: CallSummary['status'];
+  readonly text: string;
+  readonly error?: string;
+  readonly durationMs: number;
+  readonly cost: number | null;
+}
+
+/** `POST /v1/race`. `POST /api/dashboard/races/:id/vote {model}` votes. */
+export interface RaceResult {
+  readonly id: string;
+  readonly mode: 'first' | 'all';
+  /** The first model to give a good answer. */
+  readonly winner?: string;
+  readonly results: readonly RaceEntry[];
+}
+
+/** `GET /api/dashboard/races` gives `{leaderboard}`. */
+export interface LeaderboardRow {
+  readonly model: string;
+  readonly races: number;
+  readonly wins: number;
+  readonly votes: number;
+  readonly meanMs?: number;
+}
+
+export interface UsageRow {
+  readonly key: string;
+  readonly calls: number;
+  readonly tokens: number;
+  readonly cost: number;
+  readonly saved: number;
+}
+
+/** `GET /api/dashboard/overview?days=30`. */
+export interface OverviewView {
+  readonly calls: number;
+  readonly errors: number;
+  readonly cacheHits: number;
+  readonly redacted: number;
+  readonly tokens: number;
+  readonly cost: number;
+  readonly unpriced: number;
+  readonly saved: NonNullable<CallSummary['saved']>;
+  readonly month: {
+    readonly cost: number;
+    readonly saved: number;
+    readonly forecastCost: number;
+    readonly forecastSaved: number;
+  };
+  /** Every day of the span, oldest first. */
+  readonly byDay: readonly UsageRow[];
+  readonly byModel: readonly UsageRow[];
+  readonly byCaller: readonly UsageRow[];
+  /** Over all the history kept, for the buddy. */
+  readonly lifetime: {
+    readonly calls: number;
+    readonly saved: number;
+    readonly redacted: number;
+    readonly models: number;
+    readonly streakDays: number;
+  };
+}
+
+/** `GET /api/dashboard/history`. */
+export interface HistoryView {
+  readonly calls: number;
+  readonly bytes: number;
+  readonly oldest?: number;
+  readonly keepDays: number;
+  readonly keepBytes: number;
+}
+
+/**
+ * `GET /v1/memory?caller=&q=` gives `{facts, callers}`; `POST /v1/memory {subject, relation, value, caller?}` adds or
+ * replaces; `DELETE /v1/memory/:id?caller=` forgets.
+ */
+export interface FactView {
+  readonly id: string;
+  readonly subject: string;
+  readonly relation: string;
+  readonly value: string;
+  readonly callId?: string;
+  readonly time: number;
+}
