@@ -1,5 +1,25 @@
 import * as z from 'zod';
 
+const modelOverride = z.strictObject({
+  operations: z
+    .array(z.enum(['chat', 'completion', 'embedding', 'speech', 'transcription']))
+    .optional()
+    .meta({ description: 'What the model can be asked for.' }),
+  contextTokens: z.int().positive().optional().meta({ description: 'The context window.' }),
+  maxOutputTokens: z.int().positive().optional().meta({ description: 'The longest answer.' }),
+  tools: z.boolean().optional().meta({ description: 'It can call tools.' }),
+  images: z.boolean().optional().meta({ description: 'It can read images.' }),
+  reasoning: z.boolean().optional().meta({ description: 'It can reason before it answers.' }),
+  temperature: z.boolean().optional().meta({ description: 'It takes a temperature.' }),
+  price: z
+    .strictObject({
+      input: z.number().nonnegative().meta({ description: 'US dollars per million tokens of the prompt.' }),
+      output: z.number().nonnegative().meta({ description: 'US dollars per million tokens of the answer.' }),
+    })
+    .optional()
+    .meta({ description: 'Replaces the list price.' }),
+});
+
 /** One entry under `providers`, for an HTTP provider or a bridge. */
 export const providerEntry = z.strictObject({
   kind: z.string().meta({ description: 'openai, responses, anthropic, ollama, a preset such as groq, or a bridge.' }),
@@ -12,7 +32,16 @@ export const providerEntry = z.strictObject({
   apiKey: z.string().optional().meta({ description: 'The key itself. Never exported.', secret: true }),
   location: z.enum(['cloud', 'local']).optional().meta({ description: 'Personal data is redacted for `cloud`.' }),
   models: z.array(z.string()).optional().meta({ description: 'Left out: ask the provider.' }),
-  command: z.string().optional().meta({ description: 'The program of a bridge. Left out: found on PATH.' }),
+  overrides: z
+    .record(z.string(), modelOverride)
+    .optional()
+    .meta({ description: "Limits, abilities and prices by model name, or `*` for all. They beat the provider's own." }),
+  headers: z
+    .record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[\x20-\x7e]*$/))
+    .optional()
+    .meta({ description: 'More headers for each request. Never exported.', secret: true }),
+  modelsDir: z.string().optional().meta({ description: 'The folder with the models of `whisper` or `piper`.' }),
+  command: z.string().optional().meta({ description: 'The program of a bridge or a voice. Left out: found on PATH.' }),
 });
 
 export type ProviderEntry = z.output<typeof providerEntry>;
