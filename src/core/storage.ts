@@ -13,6 +13,7 @@ export interface CallFilter {
   readonly task?: TaskType;
   readonly flagged?: boolean;
   readonly since?: number;
+  /** Exclusive. */
   readonly until?: number;
 }
 
@@ -58,15 +59,17 @@ export interface CallLog {
   append(record: CallRecord): Promise<void>;
   get(id: string, user?: string): Promise<CallRecord | undefined>;
   list(query: CallQuery): Promise<CallPage>;
+  /** Whole days, oldest first, from the UTC day that `since` falls on. */
   totals(filter: Pick<CallFilter, 'user' | 'since'>): Promise<readonly CallTotals[]>;
   /** Resolves to whether the call exists. */
   rate(id: string, rating: 1 | -1 | undefined, user?: string): Promise<boolean>;
   /** Removes one call, or all, from disk. Resolves to how many went. */
   delete(which: { readonly id?: string; readonly user?: string }): Promise<number>;
+  /** Applies the limits of age and size, and measures what is left. */
   size(): Promise<{ readonly calls: number; readonly bytes: number; readonly oldest?: number }>;
 }
 
-/** Small JSON values that change, by user and key. Retention never touches them. */
+/** Small JSON values, by user and key. They are replaced, never changed in place. Retention never touches them. */
 export interface Collection<Value> {
   get(user: string, key: string): Promise<Value | undefined>;
   list(user?: string): Promise<readonly { readonly user: string; readonly key: string; readonly value: Value }[]>;
