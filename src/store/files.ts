@@ -29,10 +29,11 @@ export function readIfPresent(file: string): Promise<Buffer | undefined> {
 /** The stems of the files with this ending. Fails if a later version has written to the folder. */
 export async function listStored(folder: string, ending: string): Promise<string[]> {
   const names = (await unlessMissing(readdir(folder))) ?? [];
-  const files = names.flatMap((name) => VERSIONED_NAME.exec(name)?.groups ?? []);
-  const newer = files.find((file) => Number(file.format) > FORMAT);
-  if (newer) throw newerFormat(folder, Number(newer.format), FORMAT);
-  return files.flatMap((file) => (file.ending === ending && file.stem ? [file.stem] : []));
+  return names.flatMap((name) => {
+    const file = VERSIONED_NAME.exec(name)?.groups;
+    if (Number(file?.format) > FORMAT) throw newerFormat(folder, Number(file?.format), FORMAT);
+    return file?.ending === ending && file.stem ? [file.stem] : [];
+  });
 }
 
 export function newerFormat(place: string, found: number, known: number): GatewayError {

@@ -28,7 +28,7 @@ export async function retain(
     }
     kept.calls += calls;
     kept.bytes += bytes;
-    kept.oldest = Math.min(oldest, kept.oldest ?? oldest);
+    if (calls) kept.oldest = Math.min(oldest, kept.oldest ?? oldest);
   }
   return kept;
 }

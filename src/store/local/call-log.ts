@@ -26,19 +26,24 @@ export function createLocalCallLog(
   /** Keeps a manifest from being read while its segment is rewritten. */
   const inTurn = takeTurns();
 
-  async function findCandidates(selector: CallSelector): Promise<Candidate[]> {
+  /** Every segment, in order of its newest call. */
+  async function survey(selector: CallSelector = {}): Promise<Candidate[]> {
     const found: Candidate[] = [];
     for (const [segment, known] of manifests) {
       const manifest = known ?? (await readManifest(folder, segment)) ?? (await worker.run('survey', segment));
-      if (manifest.calls) manifests.set(segment, manifest);
-      else manifests.delete(segment);
-      const calls = countCandidates(manifest, selector);
-      if (calls) found.push({ segment, manifest, calls });
+      if (!manifest) {
+        manifests.delete(segment);
+        continue;
+      }
+      manifests.set(segment, manifest);
+      found.push({ segment, manifest, calls: countCandidates(manifest, selector) });
     }
     return found.sort((a, b) => b.manifest.newest - a.manifest.newest);
   }
 
-  const candidates = (selector: CallSelector): Promise<Candidate[]> => inTurn(() => findCandidates(selector));
+  async function candidates(selector: CallSelector): Promise<Candidate[]> {
+    return (await inTurn(() => survey(selector))).filter(({ calls }) => calls > 0);
+  }
 
   async function firstFound<Found>(
     selector: CallSelector,
@@ -68,7 +73,7 @@ export function createLocalCallLog(
   function size(): ReturnType<CallLog['size']> {
     return inTurn(async () => {
       const sizes: SegmentSize[] = [];
-      for (const { segment, manifest } of await findCandidates({})) {
+      for (const { segment, manifest } of await survey()) {
         sizes.push({ ...manifest, segment, bytes: await segmentBytes(folder, segment) });
       }
       return retain(sizes, settings(), drop);
@@ -98,8 +103,9 @@ export function createLocalCallLog(
       inTurn(async () => {
         const everything = which.id === undefined && which.user === undefined;
         let removed = 0;
-        for (const { segment } of await findCandidates(which)) {
-          removed += everything ? await drop(segment) : await remove(segment, which);
+        for (const { segment, calls } of await survey(which)) {
+          if (everything) removed += await drop(segment);
+          else if (calls) removed += await remove(segment, which);
         }
         return removed;
       }),

@@ -1,11 +1,11 @@
 /** What the worker thread does, each task to one segment. Tasks run one at a time. */
 import { existsSync } from 'node:fs';
-import { appendFile } from 'node:fs/promises';
+import { appendFile, stat } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import type { CallRecord } from '../../core/call.ts';
 import type { CallFilter, CallQuery } from '../../core/storage.ts';
 import { type CallSelector, matching, onePage } from '../call-table.ts';
-import { readIfPresent, replaceFile, writeFailure } from '../files.ts';
+import { readIfPresent, replaceFile, unlessMissing, writeFailure } from '../files.ts';
 import { keysOf, type PackedCall, summaryOf, unpack, withRating } from '../packing.ts';
 import type { Hit } from '../paging.ts';
 import { encodeFrame, type Frame, frameValue, readFrames } from './frames.ts';
@@ -21,8 +21,8 @@ type Located = Pick<IndexTables['calls'], (typeof LOCATION)[number]>;
 type Doomed = Pick<CallSelector, 'id' | 'user'>;
 
 export interface SegmentTasks {
-  /** Reads a finished segment's manifest off its log, and saves it. */
-  survey(segment: number): Promise<Manifest>;
+  /** Reads a finished segment's manifest off its log, and saves it. Undefined if the log is gone. */
+  survey(segment: number): Promise<Manifest | undefined>;
   index(segment: number): Promise<void>;
   count(segment: number, filter: CallFilter): Promise<number>;
   page(segment: number, query: CallQuery): Promise<Hit[]>;
@@ -88,11 +88,14 @@ export function createSegmentTasks(folder: string): SegmentTasks {
   return {
     drop,
     async survey(segment) {
-      const tally = createTally();
-      for (const frame of await framesOf(segment)) if (frame.kind === 'call') tally.add(frameValue(frame));
-      if (tally.manifest.calls) await saveManifest(folder, segment, tally.manifest);
-      else await drop(segment);
-      return tally.manifest;
+      const file = await unlessMissing(stat(logOf(segment)));
+      if (!file) return undefined;
+      const { manifest, add } = createTally();
+      for (const frame of await framesOf(segment)) if (frame.kind === 'call') add(frameValue(frame));
+      // A log with no readable call is not ours to throw away before its time.
+      if (!manifest.calls) manifest.newest = file.mtimeMs;
+      await saveManifest(folder, segment, manifest);
+      return manifest;
     },
     async index(segment) {
       await indexOf(segment);
