@@ -1,5 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import { GatewayError, hasCode, messageOf } from '../core/errors.ts';
+import { posix } from 'node:path';
+import type * as z from 'zod';
+import { fieldPath, GatewayError, hasCode, messageOf } from '../core/errors.ts';
 import { tryParseJson } from '../core/json.ts';
 import type { Key } from './keys.ts';
 import { createTransport, readBody } from './transport.ts';
@@ -25,7 +27,7 @@ export interface EndpointOptions {
 }
 
 export interface EndpointCall {
-  /** Relative to the base URL. */
+  /** Relative to the base URL; `/../` steps out of it. */
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
   /** With a body it is a POST. */
@@ -55,6 +57,20 @@ export function parseAnswer(name: string, body: Buffer): unknown {
   const value = tryParseJson(body.toString());
   if (value === undefined) throw new GatewayError('upstream', `${name} did not answer with JSON. Check its baseUrl.`);
   return value;
+}
+
+export function expectShape<Schema extends z.ZodType>(
+  { name }: Endpoint,
+  schema: Schema,
+  body: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(body);
+  if (result.success) return result.data;
+  const field = fieldPath(result.error.issues[0]?.path ?? []) || 'the body';
+  throw new GatewayError(
+    'upstream',
+    `${name} answered in an unexpected form, at ${field}. Check its kind and baseUrl.`,
+  );
 }
 
 function retryAfterMs(headers: IncomingHttpHeaders, body: string): number | undefined {
@@ -141,7 +157,7 @@ export function createEndpoint(options: EndpointOptions): Endpoint {
     try {
       const response = await transport({
         method: body ? 'POST' : 'GET',
-        path: basePath + call.path + search,
+        path: (call.path.startsWith('/..') ? posix.join(basePath, call.path) : basePath + call.path) + search,
         headers: {
           // Said outright, since the agent that the editor puts in place of ours would ask to close.
           connection: 'keep-alive',

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ModelPrice, Provider as PricedVendor } from '@pydantic/genai-prices';
 import { LRUCache } from 'lru-cache';
 import type { Usage } from '../core/events.ts';
@@ -42,7 +43,7 @@ function total(rates: ModelPrice, usage: Usage): number | undefined {
   return millionths / 1e6 + (rate(rates, 'requests_kcount', inputTokens) ?? 0) / 1000;
 }
 
-export function givenCost({ price }: ModelInfo, usage: Usage): number | undefined {
+function givenCost({ price }: ModelInfo, usage: Usage): number | undefined {
   return price && total({ input_mtok: price.input, output_mtok: price.output }, usage);
 }
 
@@ -69,7 +70,9 @@ export async function loadPriceList(vendor: string | undefined, url?: string): P
       const input = rate(rates, 'input_mtok', 0);
       const price = input === undefined ? undefined : { input, output: rate(rates, 'output_mtok', 0) ?? 0 };
       if (price) published.add(price);
-      return { ...model, contextTokens: model.contextTokens ?? contextTokens, price: model.price ?? price };
+      // Where the two agree, the published one also knows the rates of cached tokens and long prompts.
+      const given = isDeepStrictEqual(model.price, price) ? undefined : model.price;
+      return { ...model, contextTokens: model.contextTokens ?? contextTokens, price: given ?? price };
     },
     cost(model, usage) {
       if (model.price && !published.has(model.price)) return givenCost(model, usage);
