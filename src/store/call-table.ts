@@ -93,7 +93,7 @@ export function matching(selector: CallSelector): Expression<SqlBool> {
 type Calls<Tables> = SelectQueryBuilder<Tables, 'calls' & keyof Tables, object>;
 
 /** Narrows to one row more than the page, which shows whether another page follows. */
-export function onePage<Tables extends CallTables>(calls: Calls<Tables>, query: CallQuery): Calls<Tables> {
+export function onePage<Tables extends { calls: CallRow }>(calls: Calls<Tables>, query: CallQuery): Calls<Tables> {
   const after = parseCursor(query.cursor);
   return (after ? calls.where(sql<SqlBool>`("time", "seq") < (${after.time}, ${after.seq})`) : calls)
     .where(matching(query))

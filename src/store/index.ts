@@ -3,5 +3,8 @@ import { openLocalStorage } from './local/storage.ts';
 import type { StoreOptions } from './options.ts';
 
 export async function openStorage(options: StoreOptions): Promise<Storage> {
-  return openLocalStorage(options);
+  const { databaseUrl } = options.settings();
+  if (!databaseUrl) return openLocalStorage(options);
+  const { openPostgresStorage } = await import('./postgres/storage.ts');
+  return openPostgresStorage(databaseUrl, options);
 }

@@ -14,7 +14,7 @@ export function takeTurns(): Turns {
   };
 }
 
-const MAX_GROUP = 100;
+export const MAX_GROUP = 100;
 
 /** Whatever arrives while one commit is under way goes into the next, so the cost of a commit is shared under load. */
 export function groupCommits<Item>(
@@ -39,13 +39,16 @@ export function groupCommits<Item>(
 
 /** Repeats a chore without keeping the process alive. The function returned stops it, and waits for a run under way. */
 export function repeat(intervalMs: number, log: Log, chore: () => Promise<unknown>): () => Promise<void> {
-  let running: Promise<unknown> | undefined;
+  let running: Promise<void> | undefined;
+  let lastProblem: string | undefined;
+  async function runOnce(): Promise<void> {
+    const problem = await chore().then(() => undefined, messageOf);
+    if (problem && problem !== lastProblem) log('warn', problem);
+    lastProblem = problem;
+    running = undefined;
+  }
   const timer = setInterval(() => {
-    running ??= chore()
-      .catch((error) => log('warn', messageOf(error)))
-      .finally(() => {
-        running = undefined;
-      });
+    running ??= runOnce();
   }, intervalMs).unref();
   return async () => {
     clearInterval(timer);

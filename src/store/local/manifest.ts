@@ -2,9 +2,9 @@
 import { crc32 } from 'node:zlib';
 import type { CallSummary } from '../../core/call.ts';
 import type { CallSelector } from '../call-table.ts';
-import { readIfPresent, replaceFile } from '../files.ts';
+import { replaceFile } from '../files.ts';
+import { encodeFrame, readFramedValue } from '../frames.ts';
 import { addSums, dayOf, type Group, measure } from '../totals.ts';
-import { encodeFrame, frameValue, readFrames } from './frames.ts';
 import { segmentFile } from './segment-files.ts';
 
 const FACETS = ['user', 'model', 'caller', 'status', 'task', 'flagged'] as const;
@@ -59,10 +59,8 @@ export function countCandidates(manifest: Manifest, selector: CallSelector): num
     .reduce((calls, group) => calls + group.sums.calls, 0);
 }
 
-export async function readManifest(folder: string, segment: number): Promise<Manifest | undefined> {
-  const content = await readIfPresent(segmentFile(folder, segment, 'manifest'));
-  const [frame] = content ? readFrames(content) : [];
-  return frame && frameValue(frame);
+export function readManifest(folder: string, segment: number): Promise<Manifest | undefined> {
+  return readFramedValue(segmentFile(folder, segment, 'manifest'));
 }
 
 /** Never fails: the log can give the manifest again. */

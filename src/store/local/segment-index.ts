@@ -4,8 +4,8 @@ import type { Database } from 'sql.js';
 import type { Message } from '../../core/request.ts';
 import { callRow } from '../call-table.ts';
 import { readIfPresent, replaceFile } from '../files.ts';
+import { type Frame, frameValue, readFrames } from '../frames.ts';
 import { LOST_MESSAGE, newestMessages, type PackedCall } from '../packing.ts';
-import { type Frame, frameValue, readFrames } from './frames.ts';
 import { segmentFile } from './segment-files.ts';
 import { type Extent, openDatabase } from './sqlite.ts';
 

@@ -5,10 +5,10 @@ import { LRUCache } from 'lru-cache';
 import type { CallRecord } from '../../core/call.ts';
 import type { CallFilter, CallQuery } from '../../core/storage.ts';
 import { type CallSelector, matching, onePage } from '../call-table.ts';
-import { readIfPresent, replaceFile, unlessMissing, writeFailure } from '../files.ts';
+import { replaceFile, unlessMissing, writeFailure } from '../files.ts';
+import { encodeFrame, type Frame, frameValue, readFrameFile } from '../frames.ts';
 import { keysOf, type PackedCall, summaryOf, unpack, withRating } from '../packing.ts';
 import type { Hit } from '../paging.ts';
-import { encodeFrame, type Frame, frameValue, readFrames } from './frames.ts';
 import { createTally, type Manifest, saveManifest } from './manifest.ts';
 import { removeSegmentFile, segmentFile } from './segment-files.ts';
 import { keyOfCall, openIndex, type SegmentIndex } from './segment-index.ts';
@@ -49,11 +49,6 @@ export function createSegmentTasks(folder: string): SegmentTasks {
   const indexes = new LRUCache<number, SegmentIndex>({ max: OPEN_INDEXES, dispose: (index) => index.close() });
   const logOf = (segment: number): string => segmentFile(folder, segment, 'log');
 
-  async function framesOf(segment: number): Promise<Frame[]> {
-    const content = await readIfPresent(logOf(segment));
-    return content ? [...readFrames(content)] : [];
-  }
-
   /** Undefined for a segment that was dropped while the task waited. */
   async function indexOf(segment: number): Promise<SegmentIndex | undefined> {
     if (!existsSync(logOf(segment))) return undefined;
@@ -91,7 +86,7 @@ export function createSegmentTasks(folder: string): SegmentTasks {
       const file = await unlessMissing(stat(logOf(segment)));
       if (!file) return undefined;
       const { manifest, add } = createTally();
-      for (const frame of await framesOf(segment)) if (frame.kind === 'call') add(frameValue(frame));
+      for (const frame of await readFrameFile(logOf(segment))) if (frame.kind === 'call') add(frameValue(frame));
       // A log with no readable call is not ours to throw away before its time.
       if (!manifest.calls) manifest.newest = file.mtimeMs;
       await saveManifest(folder, segment, manifest);
@@ -132,7 +127,7 @@ export function createSegmentTasks(folder: string): SegmentTasks {
       return true;
     },
     async remove(segment, doomed) {
-      const { kept, removed } = without(await framesOf(segment), doomed);
+      const { kept, removed } = without(await readFrameFile(logOf(segment)), doomed);
       await forget(segment);
       if (kept.length) await replaceFile(logOf(segment), Buffer.concat(kept.map(({ bytes }) => bytes)));
       else await drop(segment);

@@ -4,10 +4,10 @@ import type { GatewayError } from '../../core/errors.ts';
 import { digestOf } from '../../core/memo.ts';
 import type { Log } from '../../core/provider.ts';
 import { makeFolder, OWNER_ONLY, replaceFile, storedFile, writeFailure } from '../files.ts';
+import { compactFrame } from '../frames.ts';
 import { newestMessages, type Piece, pack } from '../packing.ts';
 import { groupCommits, repeat, takeTurns } from '../scheduling.ts';
 import { DAY_MS } from '../totals.ts';
-import { compactFrame } from './frames.ts';
 import { createTally, type Manifest, saveManifest, type Tally } from './manifest.ts';
 import { segmentFile } from './segment-files.ts';
 

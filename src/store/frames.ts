@@ -4,6 +4,7 @@
  */
 import { promisify } from 'node:util';
 import { constants, crc32, deflateRaw, inflateRawSync } from 'node:zlib';
+import { readIfPresent } from './files.ts';
 
 export type FrameKind = 'piece' | 'call' | 'rating' | 'manifest';
 
@@ -64,4 +65,16 @@ export function frameValue<Value>({ bytes, payloadStart }: Frame): Value {
   const payload = bytes.toString('utf8', payloadStart, bytes.length - 1);
   const deflated = payload.startsWith(DEFLATED);
   return JSON.parse(deflated ? inflateRawSync(Buffer.from(payload.slice(1), 'base64')).toString() : payload);
+}
+
+/** The intact frames of a file; none if it is missing. */
+export async function readFrameFile(file: string): Promise<Frame[]> {
+  const content = await readIfPresent(file);
+  return content ? [...readFrames(content)] : [];
+}
+
+/** The value in a file of one frame; undefined if it is missing or damaged. */
+export async function readFramedValue<Value>(file: string): Promise<Value | undefined> {
+  const [frame] = await readFrameFile(file);
+  return frame && frameValue(frame);
 }
