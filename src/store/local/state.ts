@@ -45,11 +45,12 @@ function put({ entries }: Table, user: string, key: string, value: unknown): voi
 }
 
 async function save(table: Table): Promise<void> {
+  const { dirty } = table;
   table.dirty = false;
   try {
     await replaceFile(table.file, JSON.stringify([...table.entries.values()]));
   } catch (error) {
-    table.dirty = true;
+    table.dirty ||= dirty;
     throw error;
   }
 }
