@@ -1,0 +1,164 @@
+import { GatewayError } from '../core/errors.ts';
+import { isLocal, type Provider, type Target } from '../core/provider.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import { fits, obstacleTo, performs, serves } from './abilities.ts';
+import { distinct, resolveList } from './chains.ts';
+import type { Route, RouteQuery } from './contract.ts';
+import { createConversations, isUnderWay } from './conversations.ts';
+import type { Dispatch } from './dispatch/dispatcher.ts';
+import type { RoutingHost } from './host.ts';
+import type { Learner } from './learner/learner.ts';
+import { ECHO, NO_PROVIDER } from './names.ts';
+import type { Rule } from './settings.ts';
+import type { Room, Treasury } from './wallet/wallet.ts';
+
+export interface Auto {
+  route(query: RouteQuery): Promise<Route>;
+  /** The models that `auto` would choose among, in the order of preference before any learning. */
+  candidates(query: RouteQuery): Promise<readonly Target[]>;
+}
+
+interface Advisers {
+  readonly learner: Learner;
+  readonly wallet: Treasury;
+  readonly dispatcher: Dispatch;
+}
+
+interface Choice {
+  readonly target: Target;
+  readonly reason: string;
+}
+
+/** The first rule that matches and has a model for the call. */
+interface Ruling {
+  readonly number: number;
+  readonly targets: readonly Target[];
+}
+
+/** Without an order from the user: what is paid for already, then what is free, then what is billed by the token. */
+const BILLING_ORDER: readonly Provider['billing'][] = ['subscription', 'free', 'metered'];
+const MAX_TARGETS = 5;
+
+export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: Advisers): Auto {
+  const conversations = createConversations();
+
+  async function unruled(query: RouteQuery): Promise<readonly Target[]> {
+    const listed = await targetsOf(host, host.settings().routing.order, query);
+    if (listed.length) return listed;
+    const connected = host.catalog
+      .providers()
+      .filter(({ chosen }) => chosen)
+      .sort((a, b) => BILLING_ORDER.indexOf(a.billing) - BILLING_ORDER.indexOf(b.billing))
+      .map(({ name }) => name);
+    const targets = await targetsOf(host, connected, query);
+    // The user who starts a local server has not thereby chosen the models that it runs in a cloud.
+    return targets.filter((target) => target.provider.location === 'cloud' || isLocal(target));
+  }
+
+  async function choose(query: RouteQuery, ready: readonly Target[], room: Room, ruling?: Ruling): Promise<Choice> {
+    const current = conversations.modelOf(query);
+    const kept = ready.find(({ id }) => id === current);
+    if (kept) return { target: kept, reason: 'auto kept the conversation on its model, for the prompt cache.' };
+
+    const ruled = ready.filter((target) => ruling?.targets.includes(target));
+    const explorable = isUnderWay(query) ? [] : ruled.length ? ruled : ready;
+    const learned = ready.length > 1 && (await learner.choose({ task: query.task, targets: ready, explorable, room }));
+    if (learned) return learned;
+    const reason = ruled.length
+      ? `auto followed rule ${ruling?.number} for this ${query.task} call.`
+      : 'auto took the first model that can do the call and has quota.';
+    return { target: ready[0] as Target, reason };
+  }
+
+  async function candidates(query: RouteQuery, ruling?: Ruling): Promise<readonly Target[]> {
+    const ruled = ruling?.targets ?? [];
+    // A rule that names only local models is taken as a wish that these calls stay here.
+    const staysLocal = ruling?.targets.every(isLocal);
+    const others = (await unruled(query)).filter(
+      (target) => (!staysLocal || isLocal(target)) && !ruled.some(({ id }) => id === target.id),
+    );
+    return [...ruled, ...others];
+  }
+
+  async function route(query: RouteQuery): Promise<Route> {
+    const ruling = await rulingFor(host, query);
+    const able = await candidates(query, ruling);
+    const [first] = able;
+    if (!first) throw await noModel(host, query);
+    if (query.operation !== 'chat') {
+      // Always the same one: vectors of different models cannot be compared, and a voice should not change.
+      return { targets: [first], reason: `auto took the first model for ${query.operation}.` };
+    }
+
+    const roomy = able.filter((target) => fits(target, query));
+    if (!roomy.length) {
+      const context = ({ model }: Target): number => model.contextTokens ?? 0;
+      const largest = able.reduce((best, each) => (context(each) > context(best) ? each : best));
+      return { targets: [largest], reason: 'auto took the largest context window, as the prompt may fit none.' };
+    }
+    const room = await wallet.room(query.caller);
+    const ready = roomy.filter((target) => room(target) > 0 && !dispatcher.isOpen(target));
+    if (!ready.length) {
+      return { targets: roomy.slice(0, MAX_TARGETS), reason: 'auto found every model out of quota or failing.' };
+    }
+    const { target, reason } = await choose(query, ready, room, ruling);
+    return {
+      targets: chainFrom(target, ready, ruling?.targets ?? []),
+      reason,
+      answeredBy: ({ id }) => conversations.keep(query, id),
+    };
+  }
+
+  return { route, candidates: async (query) => candidates(query, await rulingFor(host, query)) };
+}
+
+async function targetsOf(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<Target[]> {
+  return distinct((await resolveList(host, list, query)).flat()).filter(({ id }) => id !== ECHO);
+}
+
+async function rulingFor(host: RoutingHost, query: RouteQuery): Promise<Ruling | undefined> {
+  for (const [index, rule] of host.settings().routing.rules.entries()) {
+    if (!matches(rule, query)) continue;
+    const targets = await targetsOf(host, rule.models, query);
+    if (targets.length) return { number: index + 1, targets };
+  }
+  return undefined;
+}
+
+function matches({ task, caller, minTokens = 0, maxTokens = Infinity }: Rule, query: RouteQuery): boolean {
+  if (task && task !== query.task) return false;
+  if (caller && caller !== query.caller.name && caller !== query.caller.user) return false;
+  const tokens = estimateTokens.request(query.request);
+  return tokens >= minTokens && tokens <= maxTokens;
+}
+
+/** The choice, the rule's other models, then one model of each other provider, since a provider fails as a whole. */
+function chainFrom(choice: Target, ready: readonly Target[], ruled: readonly Target[]): Target[] {
+  const firstOfProvider = (target: Target): boolean =>
+    target.provider !== choice.provider && ready.find(({ provider }) => provider === target.provider) === target;
+  const preferred = ready.filter((target) => ruled.includes(target) || firstOfProvider(target));
+  return distinct([choice, ...preferred, ...ready]).slice(0, MAX_TARGETS);
+}
+
+async function noModel(host: RoutingHost, query: RouteQuery): Promise<GatewayError> {
+  const providers = host.catalog.providers().filter((each) => each.name !== ECHO && serves(each, query.caller.user));
+  if (!providers.length) return new GatewayError('unavailable', NO_PROVIDER);
+  const targets = (await host.catalog.targets()).filter(({ provider }) => providers.includes(provider));
+  const found = targets.find((target) => !target.provider.chosen && !obstacleTo(target, query, host.settings()));
+  if (found) {
+    const { name } = found.provider;
+    return new GatewayError(
+      'unavailable',
+      `No connected provider can take this call. The key for ${name} was only found in the environment, and auto ` +
+        `spends no money unasked: name a model such as ${found.id}, or list ${name} under \`providers\` in workspace.yaml.`,
+    );
+  }
+  if (!targets.length) {
+    const names = providers.map(({ name }) => name).join(', ');
+    return new GatewayError('unavailable', `No models are listed by ${names}. \`llm-gateway doctor\` says why.`);
+  }
+  const nearest = targets.filter((target) => performs(target, query.operation));
+  const reasons = nearest.flatMap((target) => obstacleTo(target, query, host.settings())?.message ?? []).slice(0, 3);
+  const advice = reasons.join(' ') || `Connect a provider with a model for ${query.operation}, or name the model.`;
+  return new GatewayError('unsupported', `auto has no model for this call. ${advice}`, { param: 'model' });
+}

@@ -1,0 +1,43 @@
+import { GatewayError } from '../core/errors.ts';
+import type { Target } from '../core/provider.ts';
+import { obstacleTo } from './abilities.ts';
+import type { RouteQuery } from './contract.ts';
+import type { RoutingHost } from './host.ts';
+import { findModel, modelsOf } from './names.ts';
+import { entryOf } from './settings.ts';
+
+/** Replaces aliases by what they stand for. Inside its own definition a name is the model's, so none can loop. */
+export function unalias(host: RoutingHost, names: readonly string[], within: readonly string[] = []): string[] {
+  const { aliases } = host.settings().routing;
+  return names.flatMap((name) => {
+    const meaning = within.includes(name) ? undefined : entryOf(aliases, name);
+    return meaning === undefined ? [name] : unalias(host, [meaning].flat(), [...within, name]);
+  });
+}
+
+/**
+ * For each entry of a list in the settings, the models that can take the call: one for a model's name, any number for
+ * a provider's. An entry that names nothing just now, such as a model of a server that is down, has none.
+ */
+export function resolveList(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<Target[][]> {
+  return Promise.all(
+    unalias(host, list).map(async (entry) =>
+      (await resolveEntry(host, entry, query)).filter((target) => !obstacleTo(target, query, host.settings())),
+    ),
+  );
+}
+
+async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery): Promise<readonly Target[]> {
+  if (host.catalog.providers().some(({ name }) => name === entry)) return modelsOf(host, entry, query);
+  try {
+    const target = await findModel(host, entry, query);
+    return target ? [target] : [];
+  } catch (error) {
+    if (error instanceof GatewayError) return [];
+    throw error;
+  }
+}
+
+export function distinct(targets: readonly Target[]): Target[] {
+  return [...new Map(targets.map((target) => [target.id, target])).values()];
+}
