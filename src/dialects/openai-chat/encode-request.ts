@@ -1,0 +1,205 @@
+import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
+import type { JsonObject } from '../../core/json.ts';
+import {
+  type Cacheable,
+  type ChatRequest,
+  type Message,
+  type OutputFormat,
+  type Tool,
+  type ToolCallPart,
+  type ToolResultPart,
+  textOf,
+} from '../../core/request.ts';
+import type { ConversationCodec, Destination } from '../codec.ts';
+import {
+  argumentsObject,
+  type Content,
+  cacheControl,
+  isContent,
+  plainText,
+  resultContent,
+  unsupported,
+  urlOf,
+} from '../content.ts';
+import { openaiEffort } from '../effort.ts';
+import { merge } from '../extras.ts';
+import { repairHistory, templateHistory } from '../history.ts';
+import { fitsStrictMode, geminiSchema } from '../schemas.ts';
+import { nineAlphanumerics, safeName, shortId } from '../tool-names.ts';
+
+/** What Google documents for a call that Gemini did not make, as after a change of model. */
+const NO_SIGNATURE = 'skip_thought_signature_validator';
+const NEEDS_NEW_LIMIT_FIELD = /^(gpt-[5-9]|o\d)/;
+
+const takesMarkers = ({ quirks, same }: Destination): boolean => quirks.cacheMarkers ?? same;
+
+function annotate(wire: JsonObject, source: Cacheable, to: Destination): JsonObject {
+  if (takesMarkers(to)) return merge({ ...wire, cache_control: cacheControl(source) }, source.extra);
+  if (source.cache) to.dropped.add('cache_control');
+  return merge(wire, source.extra && { ...source.extra, cache_control: undefined });
+}
+
+function blockOf(part: Content): JsonObject {
+  if (part.type === 'native') return part.block;
+  if (part.type === 'text') return { type: 'text', text: part.text };
+  const { source } = part;
+  if (part.type === 'image') return { type: 'image_url', image_url: { url: urlOf(source) } };
+  if (source.type === 'url')
+    throw unsupported(`a link to ${part.type === 'file' ? 'a file' : 'audio'}, only the data itself`);
+  if (part.type === 'file')
+    return { type: 'file', file: { file_data: urlOf(source), filename: part.name ?? 'document.pdf' } };
+  const format = source.mediaType.replace('audio/', '').replace('mpeg', 'mp3');
+  return { type: 'input_audio', input_audio: { data: source.data, format } };
+}
+
+/** Many servers take only a string, so text from another dialect is joined into one. */
+function encodeContent(parts: readonly Content[], to: Destination, separator = '\n\n'): string | JsonObject[] {
+  const text = plainText(parts);
+  if (text !== undefined) return text;
+  const blocks = parts.map((part) => annotate(blockOf(part), part, to));
+  const joins = !to.same && blocks.every((block) => block.type === 'text' && !block.cache_control);
+  return joins || !parts.length ? textOf(parts, separator) : blocks;
+}
+
+function wireId(id: string, { quirks, same }: Destination): string {
+  if (quirks.toolIds) return nineAlphanumerics(id);
+  return same ? id : shortId(id);
+}
+
+/** A call as both a request's history and an answer spell it. */
+export function callOf({ id, name, arguments: text, seal, extra }: ToolCallPart): JsonObject {
+  const body =
+    extra?.type === 'custom'
+      ? { custom: { name, input: argumentsObject(text).input } }
+      : { function: { name, arguments: text } };
+  const signature = seal?.issuer === 'google' ? { google: { thought_signature: seal.data } } : undefined;
+  return merge({ id, type: 'function', ...body, extra_content: signature }, extra);
+}
+
+export function reasoningField(extra: JsonObject | undefined): string {
+  return extra?.field === 'reasoning' ? 'reasoning' : 'reasoning_content';
+}
+
+function encodeAssistant({ parts, extra }: Message, to: Destination): JsonObject[] {
+  const content = parts.filter(isContent);
+  const thoughts = parts.filter((part) => part.type === 'reasoning');
+  const calls = parts
+    .filter((part) => part.type === 'tool_call')
+    .map((call, at) => {
+      const unsigned =
+        at === 0 && to.quirks.thoughtSignatures ? ({ issuer: 'google', data: NO_SIGNATURE } as const) : undefined;
+      return callOf({ ...call, id: wireId(call.id, to), name: safeName(call.name), seal: call.seal ?? unsigned });
+    });
+  if (!content.length && !calls.length && !extra) return [];
+  const wire: Record<string, unknown> = {
+    role: 'assistant',
+    content: content.length ? encodeContent(content, to, '') : null,
+  };
+  // DeepSeek refuses a tool turn without the field, even where there was no reasoning.
+  if (thoughts.length || (calls.length && to.quirks.reasoningField === 'reasoning_content')) {
+    wire[to.quirks.reasoningField ?? reasoningField(thoughts[0]?.extra)] = thoughts.map(({ text }) => text).join('');
+  }
+  if (calls.length) wire.tool_calls = calls;
+  return [merge(wire, extra)];
+}
+
+/** A tool message holds only text, so its images and files follow in a user message. */
+function encodeResult(result: ToolResultPart, to: Destination): { wire: JsonObject; media: Content[] } {
+  const all = resultContent(result);
+  const media = to.same ? [] : all.filter(({ type }) => type !== 'text');
+  const kept: readonly Content[] = media.length
+    ? [
+        ...all.filter(({ type }) => type === 'text'),
+        { type: 'text', text: 'The attachments follow in the next message.' },
+      ]
+    : all;
+  const wire = { role: 'tool', tool_call_id: wireId(result.callId, to), content: encodeContent(kept, to) };
+  return { wire: annotate(wire, result, to), media };
+}
+
+function encodeMessage(message: Message, to: Destination): JsonObject[] {
+  if (message.role === 'assistant') return encodeAssistant(message, to);
+  const results = message.parts.filter((part) => part.type === 'tool_result').map((part) => encodeResult(part, to));
+  const content = [...results.flatMap(({ media }) => media), ...message.parts.filter(isContent)];
+  const wires = results.map(({ wire }) => wire);
+  if (results.length && !content.length) return wires;
+  const wire = merge({ role: message.role, content: encodeContent(content, to) }, message.extra);
+  return [
+    ...wires,
+    wire.role === 'developer' && to.quirks.developerRole === false ? { ...wire, role: 'system' } : wire,
+  ];
+}
+
+export function strictness(
+  strict: boolean | undefined,
+  schema: JsonObject,
+  { from }: Destination,
+): boolean | undefined {
+  return strict && from === 'anthropic' ? fitsStrictMode(schema) : strict;
+}
+
+function encodeTool(tool: Tool, to: Destination): JsonObject {
+  if (tool.native) return tool.native;
+  const { name, description } = tool;
+  const parameters = to.quirks.toolSchemas ? geminiSchema(tool.parameters, to.dropped) : tool.parameters;
+  const strict = strictness(tool.strict, parameters, to);
+  return annotate({ type: 'function', function: { name: safeName(name), description, parameters, strict } }, tool, to);
+}
+
+export function schemaFormat(
+  { name = 'output', schema, strict }: OutputFormat & { type: 'schema' },
+  to: Destination,
+): JsonObject {
+  return { name, schema, strict: strictness(strict, schema, to) };
+}
+
+function encodeFormat(format: OutputFormat, to: Destination): JsonObject {
+  return format.type === 'json'
+    ? { type: 'json_object' }
+    : { type: 'json_schema', json_schema: schemaFormat(format, to) };
+}
+
+type Fields = Partial<Record<keyof ChatCompletionCreateParams, unknown>>;
+
+/** The settings that chat and legacy completions share, with the request's unknown fields. */
+export function withSampling(request: ChatRequest, fields: JsonObject): JsonObject {
+  const { model, temperature, topP, stop, seed, choices, stream } = request;
+  const sampling: Fields = {
+    model,
+    temperature,
+    top_p: topP,
+    stop: stop?.length ? stop : undefined,
+    seed,
+    n: choices,
+    stream,
+  };
+  const wire = merge({ ...sampling, ...fields }, request.extra);
+  // The gateway needs the usage whether or not the client does.
+  return merge(wire, { stream_options: stream ? { include_usage: true } : undefined });
+}
+
+export function parameters(request: ChatRequest, to: Destination): JsonObject {
+  const { toolChoice, format, extra } = request;
+  const usesNewField = extra?.max_completion_tokens != null || NEEDS_NEW_LIMIT_FIELD.test(request.model);
+  const limitField = to.quirks.maxTokensField ?? (usesNewField ? 'max_completion_tokens' : 'max_tokens');
+  const fields: Fields = {
+    tool_choice:
+      typeof toolChoice === 'object' ? { type: 'function', function: { name: safeName(toolChoice.name) } } : toolChoice,
+    parallel_tool_calls: request.parallelToolCalls,
+    response_format: format && encodeFormat(format, to),
+    reasoning_effort: openaiEffort(request),
+  };
+  return { ...withSampling(request, fields), max_completion_tokens: undefined, [limitField]: request.maxTokens };
+}
+
+export const conversation: ConversationCodec = {
+  field: 'messages',
+  history: (request, to) =>
+    to.same ? [...request.system, ...repairHistory(request.messages)] : templateHistory(request),
+  accepts: (part, { quirks, same }) =>
+    part.type === 'tool_call'
+      ? (quirks.thoughtSignatures ?? same)
+      : !part.seal && (same || quirks.reasoningField !== undefined),
+  message: encodeMessage,
+  tools: (tools, to) => tools.map((tool) => encodeTool(tool, to)),
+};

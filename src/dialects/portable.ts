@@ -1,0 +1,101 @@
+// Takes out of a request what only its own dialect understands. What is merely lost is named in `dropped`; what
+// the answer depends on is refused.
+import type { JsonObject } from '../core/json.ts';
+import { memoize } from '../core/memo.ts';
+import type { Cacheable, ChatRequest, Message, Part, Tool } from '../core/request.ts';
+import { isBillingHeader } from './billing-header.ts';
+import { type Content, unsupported } from './content.ts';
+import { objectAt } from './extras.ts';
+
+/** Book-keeping, and fields whose meaning the neutral request also carries. */
+const NO_LOSS = new Set(
+  'id type role status origin field part annotations thinking stream_options max_completion_tokens store'.split(' '),
+);
+const ESSENTIAL = new Set(['functions', 'audio', 'conversation', 'prompt', 'mcp_servers', 'web_search_options']);
+const INNER_SETTINGS = new Set(['function', 'image_url', 'reasoning', 'text', 'output_config']);
+
+function reportFields(extra: JsonObject | undefined, dropped: Set<string>): void {
+  for (const [key, value] of Object.entries(extra ?? {})) {
+    if (value === null || NO_LOSS.has(key)) continue;
+    const inner = INNER_SETTINGS.has(key) && objectAt(extra, key);
+    for (const name of inner ? Object.keys(inner).map((field) => `${key}.${field}`) : [key]) dropped.add(name);
+  }
+}
+
+function bare<Value extends Cacheable>(value: Value, dropped: Set<string>): Value {
+  if (!value.extra) return value;
+  const { extra, ...rest } = value;
+  reportFields(extra, dropped);
+  return rest as Value;
+}
+
+/** The blocks of the user's side that are text at heart. Any other is something that the model would not see. */
+function nativeAsText(block: JsonObject): Content {
+  const source = objectAt(block, 'source');
+  if (source?.type === 'text' && typeof source.data === 'string') return { type: 'text', text: source.data };
+  if (source?.type === 'content' || block.type === 'search_result' || block.type === 'tool_reference') {
+    return { type: 'text', text: JSON.stringify(block) };
+  }
+  throw unsupported(`content of the type "${block.type}" in the form that the client's API gives it`);
+}
+
+function portableParts({ role, parts }: Message, dropped: Set<string>): Part[] {
+  const content = (part: Content): Content => (part.type === 'native' ? nativeAsText(part.block) : bare(part, dropped));
+  return parts.flatMap((part): Part[] => {
+    if (part.type === 'tool_result') return [{ ...bare(part, dropped), content: part.content.map(content) }];
+    if (part.type !== 'native') return part.type === 'text' && !part.text ? [] : [bare(part, dropped)];
+    if (role === 'user') return [content(part)];
+    if (part.block.type !== 'additional_tools') dropped.add(String(part.block.type));
+    return [];
+  });
+}
+
+/** Memoizes a conversion together with what it drops. */
+function remembered<Value extends object>(
+  convert: (value: Value, dropped: Set<string>) => Value,
+): (value: Value, dropped: Set<string>) => Value {
+  const run = memoize((value: Value) => {
+    const lost = new Set<string>();
+    return { result: convert(value, lost), lost: [...lost] };
+  });
+  return (value, dropped) => {
+    const { result, lost } = run(value);
+    for (const name of lost) dropped.add(name);
+    return result;
+  };
+}
+
+const portableMessage = remembered<Message>((message, dropped) => ({
+  ...bare(message, dropped),
+  parts: portableParts(message, dropped),
+}));
+
+const portableTools = remembered<readonly Tool[]>((tools, dropped) =>
+  tools.flatMap((tool) => {
+    if (!tool.native) return [bare(tool, dropped)];
+    dropped.add(`tools.${tool.name}`);
+    return [];
+  }),
+);
+
+/** The request with no unknown field, native block, vendor's tool or empty message. A resent message gives the same object. */
+export function portableRequest(request: ChatRequest, dropped: Set<string>): ChatRequest {
+  const { extra, betas, toolChoice } = request;
+  const essential = Object.keys(extra ?? {}).find((key) => ESSENTIAL.has(key) && extra?.[key] != null);
+  if (essential) throw unsupported(`"${essential}"`);
+  if (extra?.tool_choice) throw unsupported('this "tool_choice"');
+  reportFields(extra, dropped);
+  if (betas?.length) dropped.add('betas');
+
+  const tools = request.tools.length ? portableTools(request.tools, dropped) : request.tools;
+  // A model that was to search the web and cannot would make up what it found.
+  const needed = request.tools.find(
+    ({ name, native }) => native && (!tools.length || (typeof toolChoice === 'object' && toolChoice.name === name)),
+  );
+  if (needed) throw unsupported(`the tool "${needed.name}", which only the client's own vendor provides`);
+
+  const portable = (messages: readonly Message[]): Message[] =>
+    messages.map((message) => portableMessage(message, dropped)).filter(({ parts }) => parts.length);
+  const system = portable(request.system.filter((message) => !isBillingHeader(message)));
+  return { ...request, extra: undefined, betas: undefined, system, messages: portable(request.messages), tools };
+}

@@ -1,0 +1,77 @@
+import type { EventFilter } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { ChatRequest } from '../core/request.ts';
+import { decodeWhole, streamDecoder } from './answer-decoder.ts';
+import type { Destination, UpstreamCodec } from './codec.ts';
+import { unsupported } from './content.ts';
+import type { Exchange, UpstreamDialect, UpstreamOptions } from './dialect.ts';
+import { portableRequest } from './portable.ts';
+import { reasoningRecorder } from './reasoning-memory.ts';
+import { conversationBody, wellFormedJson } from './request-body.ts';
+import { stopFilter } from './stop-sequences.ts';
+import { nameRestorer } from './tool-names.ts';
+import { decodeErrorBody } from './upstream-errors.ts';
+
+function changesMeaning(field: string, value: unknown): boolean {
+  if (field === 'n') return value !== 1;
+  return field === 'response_format' || field === 'suffix' || (field === 'tool_choice' && value !== 'auto');
+}
+
+function applyQuirks(parameters: JsonObject, { quirks, dropped }: Destination): JsonObject {
+  const { omit = [], rename = {} } = quirks;
+  if (!quirks.omit && !quirks.rename) return parameters;
+  const fields = Object.entries(parameters).flatMap(([field, value]) => {
+    if (value === undefined) return [];
+    if (!omit.includes(field)) return [[Object.hasOwn(rename, field) ? rename[field] : field, value]];
+    if (changesMeaning(field, value)) throw unsupported(`"${field}"`);
+    // The gateway adds the one and applies the other itself.
+    if (field !== 'stream_options' && field !== 'stop') dropped.add(field);
+    return [];
+  });
+  return Object.fromEntries(fields);
+}
+
+function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, ceiling: number | undefined): ChatRequest {
+  if ((given.choices ?? 1) > 1 && !codec.severalChoices) throw unsupported('a request for several choices ("n")');
+  if (!codec.conversation) return to.same ? given : { ...portableRequest(given, to.dropped), messages: given.messages };
+  let request = to.same ? given : portableRequest(given, to.dropped);
+  // Vendors refuse settings for tools when there are none.
+  if (!request.tools.length && !to.same) request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
+  if (ceiling && (request.maxTokens ?? 0) > ceiling) request = { ...request, maxTokens: ceiling };
+  return codec.conversation.prepare?.(request, to) ?? request;
+}
+
+function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOptions): Exchange {
+  const { quirks, dropped } = options;
+  const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
+  const request = fit(codec, given, to, options.maxOutputTokens);
+  const scope = `${options.scope}\n${codec.name}\n${request.model}`;
+  const parameters = applyQuirks(codec.parameters(request, to, options), to);
+
+  function filters(): EventFilter[] {
+    const { stop, tools } = request;
+    return [
+      tools.length > 0 && nameRestorer(tools),
+      stop && (codec.lacksStop || quirks.omit?.includes('stop')) && stopFilter(stop),
+      tools.length > 0 && reasoningRecorder(scope),
+    ].filter((filter) => typeof filter === 'function');
+  }
+
+  return {
+    body: codec.conversation
+      ? conversationBody(codec.conversation, parameters, request, to, scope)
+      : Buffer.from(wellFormedJson(parameters)),
+    headers: codec.headers?.(request) ?? {},
+    decodeAnswer: (body) => decodeWhole(codec, body, filters()),
+    streamDecoder: () => streamDecoder(codec, filters()),
+  };
+}
+
+export function upstreamDialect(codec: UpstreamCodec): UpstreamDialect {
+  return {
+    name: codec.name,
+    path: codec.path,
+    exchange: (request, options) => exchange(codec, request, options),
+    decodeError: (status, body) => decodeErrorBody(codec.name, status, body),
+  };
+}
