@@ -71,3 +71,8 @@ export function writeFailure(place: string, cause: unknown): GatewayError {
   const reason = full ? 'the disk is full. Free some space' : messageOf(cause);
   return new GatewayError('unavailable', `The gateway cannot write to ${place}: ${reason}.`, { cause });
 }
+
+/** Once a store is closed, another process may own its files. */
+export function storeClosed(): GatewayError {
+  return new GatewayError('unavailable', 'The gateway is stopping, and its store is closed.');
+}

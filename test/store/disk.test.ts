@@ -124,6 +124,22 @@ describe('the local store on disk', () => {
     assert.doesNotMatch(await everything(), /confidential/);
   });
 
+  it('finishes the writes under way when it closes, and takes no more', async () => {
+    const { calls, state } = await scratch.open();
+    const tokens = state.collection('tokens');
+    const writes = [calls.append(call('a')), tokens.update('u', 'k', () => 1)];
+    await scratch.close();
+    const before = await filesIn(scratch.dataDir);
+    await Promise.all(writes);
+    await assert.rejects(calls.append(call('b')), /closed/);
+    await assert.rejects(
+      tokens.update('u', 'k', () => 2),
+      /closed/,
+    );
+    assert.deepEqual(await filesIn(scratch.dataDir), before);
+    assert.deepEqual(await ids((await scratch.open()).calls), ['a']);
+  });
+
   it('compresses a large message', async () => {
     const { calls } = await scratch.open();
     await calls.append(call('a', { request: promptRequest('m', 'const x = 1;\n'.repeat(10_000)) }));

@@ -3,7 +3,7 @@ import { GatewayError } from '../../core/errors.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 import type { Log } from '../../core/provider.ts';
 import type { Collection, State } from '../../core/storage.ts';
-import { readIfPresent, replaceFile, storedFile } from '../files.ts';
+import { readIfPresent, replaceFile, storeClosed, storedFile } from '../files.ts';
 import { repeat, type Turns, takeTurns } from '../scheduling.ts';
 
 const LAZY_WRITE_MS = 1000;
@@ -89,6 +89,7 @@ function collectionOf<Value>(open: () => Promise<Table>, lazy: boolean): Collect
 export function createLocalState(folder: string, log: Log): State & { close(): Promise<void> } {
   const opening = new Map<string, Promise<Table>>();
   const tables: Table[] = [];
+  let closed = false;
 
   async function load(name: string): Promise<Table> {
     const entries = new Map((await readEntries(folder, name)).map((entry) => [slot(entry.user, entry.key), entry]));
@@ -98,6 +99,7 @@ export function createLocalState(folder: string, log: Log): State & { close(): P
   }
 
   function open(name: string): Promise<Table> {
+    if (closed) return Promise.reject(storeClosed());
     let table = opening.get(name);
     if (!table) {
       table = load(name);
@@ -114,6 +116,11 @@ export function createLocalState(folder: string, log: Log): State & { close(): P
   const stopFlushing = repeat(LAZY_WRITE_MS, log, flush);
   return {
     collection: (name, { lazy = false } = {}) => collectionOf(() => open(encodeURIComponent(name)), lazy),
-    close: () => stopFlushing().then(flush),
+    async close() {
+      closed = true;
+      await Promise.allSettled(opening.values());
+      await stopFlushing();
+      await flush();
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../../core/assets.ts';
 import { GatewayError, messageOf } from '../../core/errors.ts';
+import { storeClosed } from '../files.ts';
 import type { SegmentTasks } from './segment-tasks.ts';
 
 const IDLE_MS = 60_000;
@@ -48,7 +49,7 @@ export function createIndexWorker(folder: string): IndexWorker {
     idle = setTimeout(stop, IDLE_MS).unref();
   }
 
-  async function stop(error = 'The store is closed.'): Promise<void> {
+  async function stop(error = storeClosed().message): Promise<void> {
     const stopping = thread;
     thread = undefined;
     clearTimeout(idle);
@@ -59,7 +60,7 @@ export function createIndexWorker(folder: string): IndexWorker {
   return {
     run: (name, ...args) =>
       new Promise((resolve, reject) => {
-        if (closed) throw new GatewayError('unavailable', 'The store is closed.');
+        if (closed) throw storeClosed();
         clearTimeout(idle);
         thread ??= start();
         thread.ref();

@@ -3,7 +3,7 @@ import type { CallRecord } from '../../core/call.ts';
 import type { GatewayError } from '../../core/errors.ts';
 import { digestOf } from '../../core/memo.ts';
 import type { Log } from '../../core/provider.ts';
-import { makeFolder, OWNER_ONLY, replaceFile, storedFile, writeFailure } from '../files.ts';
+import { makeFolder, OWNER_ONLY, replaceFile, storeClosed, storedFile, writeFailure } from '../files.ts';
 import { compactFrame } from '../frames.ts';
 import { newestMessages, type Piece, pack } from '../packing.ts';
 import { groupCommits, repeat, takeTurns } from '../scheduling.ts';
@@ -19,6 +19,8 @@ const PROBE_BYTES = 2 ** 18;
 
 interface OpenSegment {
   readonly segment: number;
+  /** The time of its first call. */
+  readonly began: number;
   readonly file: FileHandle;
   readonly tally: Tally;
   /** By digest. */
@@ -60,8 +62,8 @@ function framesOf(record: CallRecord, target: OpenSegment): (string | Promise<st
   return frames;
 }
 
-function hasRoom({ tally: { manifest }, weight }: OpenSegment, time: number): boolean {
-  return manifest.calls < MAX_CALLS && weight < MAX_WEIGHT && Math.abs(time - manifest.oldest) < DAY_MS;
+function hasRoom({ tally, weight, began }: OpenSegment, time: number): boolean {
+  return tally.manifest.calls < MAX_CALLS && weight < MAX_WEIGHT && Math.abs(time - began) < DAY_MS;
 }
 
 async function writeAll(file: FileHandle, bytes: Buffer): Promise<void> {
@@ -77,13 +79,14 @@ export function createWriter(folder: string, manifests: Map<number, Manifest | u
   let lastSegment = Math.max(0, ...manifests.keys());
   let current: OpenSegment | undefined;
   let failure: GatewayError | undefined;
+  let closed = false;
 
-  async function begin(): Promise<OpenSegment> {
+  async function begin(began: number): Promise<OpenSegment> {
     await seal();
     await makeFolder(folder);
     const segment = ++lastSegment;
     const file = await open(segmentFile(folder, segment, 'log'), 'ax', OWNER_ONLY);
-    current = { segment, file, tally: createTally(), pieces: new Map(), keys: 0, weight: 0, synced: true };
+    current = { segment, began, file, tally: createTally(), pieces: new Map(), keys: 0, weight: 0, synced: true };
     return current;
   }
 
@@ -95,14 +98,26 @@ export function createWriter(folder: string, manifests: Map<number, Manifest | u
     await saveManifest(folder, segment, tally.manifest);
   }
 
-  async function commit(records: readonly CallRecord[]): Promise<void> {
-    const target = current && hasRoom(current, records[0]?.time ?? 0) ? current : await begin();
-    const frames = records.flatMap((record) => framesOf(record, target));
-    const ready = frames.every((frame) => typeof frame === 'string') ? frames : await Promise.all(frames);
+  /** Takes from the front of `pending` what fits in one segment. */
+  async function writeSome(pending: CallRecord[]): Promise<void> {
+    const time = pending[0]?.time ?? 0;
+    const target = current && hasRoom(current, time) ? current : await begin(time);
+    const frames: (string | Promise<string>)[][] = [];
+    for (const record of pending) {
+      if (frames.length && !hasRoom(target, record.time)) break;
+      frames.push(framesOf(record, target));
+    }
+    const all = frames.flat();
+    const ready = all.every((frame) => typeof frame === 'string') ? all : await Promise.all(all);
     await writeAll(target.file, Buffer.from(ready.join('')));
     target.synced = false;
-    for (const record of records) target.tally.add(record);
+    for (const record of pending.splice(0, frames.length)) target.tally.add(record);
     manifests.set(target.segment, target.tally.manifest);
+  }
+
+  async function commit(records: readonly CallRecord[]): Promise<void> {
+    const pending = [...records];
+    while (pending.length) await writeSome(pending).catch(abandon);
   }
 
   /** Part of a failed write may have landed, so only a reading of the log can say what the segment holds. */
@@ -133,13 +148,16 @@ export function createWriter(folder: string, manifests: Map<number, Manifest | u
     await current.file.datasync();
   });
 
+  const append = groupCommits(inTurn, commit);
   return {
     assertWritable() {
+      if (closed) throw storeClosed();
       if (failure) throw failure;
     },
-    append: groupCommits(inTurn, (records) => commit(records).catch(abandon)),
+    append: (record) => (closed ? Promise.reject(storeClosed()) : append(record)),
     seal: (segment) => inTurn(() => (segment === undefined || segment === current?.segment ? seal() : undefined)),
     async close() {
+      closed = true;
       await stopSyncing();
       await inTurn(seal);
     },

@@ -1,0 +1,70 @@
+import { stringify } from 'csv-stringify/sync';
+import type { CallSummary } from '../core/call.ts';
+import type { CallFilter, CallLog } from '../core/storage.ts';
+
+const PAGE = 500;
+
+const COLUMNS = [
+  'id',
+  'time',
+  'user',
+  'caller',
+  'label',
+  'entry',
+  'requestedModel',
+  'model',
+  'task',
+  'status',
+  'errorKind',
+  'finishReason',
+  'cache',
+  'inputTokens',
+  'outputTokens',
+  'cost',
+  'firstTokenMs',
+  'durationMs',
+  'redacted',
+  'flagged',
+  'rating',
+  'preview',
+] satisfies (keyof CallSummary)[];
+
+/** Where a spreadsheet may begin a cell with a formula. One that splits at semicolons or tabs ignores our quotes. */
+const FORMULA_START = /(^|[;\t\r\n])(?=[ \0\u00a0"]*[=+\-@＝＋－＠])/g;
+
+async function* pages(log: CallLog, filter: CallFilter): AsyncGenerator<readonly CallSummary[]> {
+  let cursor: string | undefined;
+  do {
+    const page = await log.list({ ...filter, limit: PAGE, cursor });
+    yield page.calls;
+    cursor = page.next;
+  } while (cursor);
+}
+
+/** Whole calls, newest first. */
+export async function* exportJsonLines(log: CallLog, filter: CallFilter): AsyncGenerator<string> {
+  for await (const calls of pages(log, filter)) {
+    for (const { id } of calls) {
+      const record = await log.get(id, filter.user);
+      if (record) yield `${JSON.stringify(record)}\n`;
+    }
+  }
+}
+
+/** A row for each call, newest first, with an apostrophe before anything that a spreadsheet would run. */
+export async function* exportCsv(log: CallLog, filter: CallFilter): AsyncGenerator<string> {
+  let first = true;
+  for await (const calls of pages(log, filter)) {
+    const rows = calls.map((call) => ({ ...call, time: new Date(call.time).toISOString() }));
+    yield stringify(rows, {
+      columns: COLUMNS,
+      header: first,
+      // Without it, Excel reads the file in the system's old code page.
+      bom: first,
+      record_delimiter: 'windows',
+      quoted_string: true,
+      cast: { boolean: (value) => String(value), string: (text) => text.replace(FORMULA_START, "$1'") },
+    });
+    first = false;
+  }
+}
