@@ -2,13 +2,13 @@ import { GatewayError } from '../core/errors.ts';
 import { isLocal, type Provider, type Target } from '../core/provider.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { fits, obstacleTo, performs, serves } from './abilities.ts';
-import { distinct, resolveList } from './chains.ts';
+import { distinct, resolveList, unalias } from './chains.ts';
 import type { Route, RouteQuery } from './contract.ts';
 import { createConversations, isUnderWay } from './conversations.ts';
 import type { Dispatch } from './dispatch/dispatcher.ts';
 import type { RoutingHost } from './host.ts';
 import type { Learner } from './learner/learner.ts';
-import { ECHO, NO_PROVIDER } from './names.ts';
+import { ECHO, NO_PROVIDER, providerOf } from './names.ts';
 import type { Rule } from './settings.ts';
 import type { Room, Treasury } from './wallet/wallet.ts';
 
@@ -33,6 +33,8 @@ interface Choice {
 interface Ruling {
   readonly number: number;
   readonly targets: readonly Target[];
+  /** A rule that names only local models keeps its calls on this machine, also while those models are down. */
+  readonly staysLocal: boolean;
 }
 
 /** Without an order from the user: what is paid for already, then what is free, then what is billed by the token. */
@@ -45,8 +47,7 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
   async function unruled(query: RouteQuery): Promise<readonly Target[]> {
     const listed = await targetsOf(host, host.settings().routing.order, query);
     if (listed.length) return listed;
-    const connected = host.catalog
-      .providers()
+    const connected = [...new Set((await host.catalog.targets()).map(({ provider }) => provider))]
       .filter(({ chosen }) => chosen)
       .sort((a, b) => BILLING_ORDER.indexOf(a.billing) - BILLING_ORDER.indexOf(b.billing))
       .map(({ name }) => name);
@@ -72,10 +73,8 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
 
   async function candidates(query: RouteQuery, ruling?: Ruling): Promise<readonly Target[]> {
     const ruled = ruling?.targets ?? [];
-    // A rule that names only local models is taken as a wish that these calls stay here.
-    const staysLocal = ruling?.targets.every(isLocal);
     const others = (await unruled(query)).filter(
-      (target) => (!staysLocal || isLocal(target)) && !ruled.some(({ id }) => id === target.id),
+      (target) => (!ruling?.staysLocal || isLocal(target)) && !ruled.some(({ id }) => id === target.id),
     );
     return [...ruled, ...others];
   }
@@ -84,6 +83,10 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
     const ruling = await rulingFor(host, query);
     const able = await candidates(query, ruling);
     const [first] = able;
+    if (!first && ruling) {
+      const message = `Rule ${ruling.number} keeps this call on local models, and none is running that can take it.`;
+      throw new GatewayError('unavailable', message);
+    }
     if (!first) throw await noModel(host, query);
     if (query.operation !== 'chat') {
       // Always the same one: vectors of different models cannot be compared, and a voice should not change.
@@ -120,7 +123,10 @@ async function rulingFor(host: RoutingHost, query: RouteQuery): Promise<Ruling |
   for (const [index, rule] of host.settings().routing.rules.entries()) {
     if (!matches(rule, query)) continue;
     const targets = await targetsOf(host, rule.models, query);
-    if (targets.length) return { number: index + 1, targets };
+    const staysLocal = targets.length
+      ? targets.every(isLocal)
+      : unalias(host, rule.models).every((name) => providerOf(host, name)?.location === 'local');
+    if (targets.length || staysLocal) return { number: index + 1, targets, staysLocal };
   }
   return undefined;
 }
@@ -141,9 +147,10 @@ function chainFrom(choice: Target, ready: readonly Target[], ruled: readonly Tar
 }
 
 async function noModel(host: RoutingHost, query: RouteQuery): Promise<GatewayError> {
+  const listed = await host.catalog.targets();
   const providers = host.catalog.providers().filter((each) => each.name !== ECHO && serves(each, query.caller.user));
   if (!providers.length) return new GatewayError('unavailable', NO_PROVIDER);
-  const targets = (await host.catalog.targets()).filter(({ provider }) => providers.includes(provider));
+  const targets = listed.filter(({ provider }) => providers.includes(provider));
   const found = targets.find((target) => !target.provider.chosen && !obstacleTo(target, query, host.settings()));
   if (found) {
     const { name } = found.provider;

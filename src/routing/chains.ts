@@ -28,7 +28,8 @@ export function resolveList(host: RoutingHost, list: readonly string[], query: R
 }
 
 async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery): Promise<readonly Target[]> {
-  if (host.catalog.providers().some(({ name }) => name === entry)) return modelsOf(host, entry, query);
+  const models = entry.includes('/') ? [] : await modelsOf(host, entry, query);
+  if (models.length) return models;
   try {
     const target = await findModel(host, entry, query);
     return target ? [target] : [];

@@ -13,8 +13,10 @@ export interface RouteQuery {
 }
 
 export interface Route {
-  /** The first choice, then its fallbacks. Never empty. */
+  /** The models to try, in order. Never empty. */
   readonly targets: readonly Target[];
+  /** More for when those have all failed. Finding them may ask their providers, so it waits until then. */
+  readonly fallbacks?: () => Promise<readonly Target[]>;
   /** Why, in a sentence for the audit. */
   readonly reason: string;
   /** Call it with the target that answered, so that `auto` keeps the conversation there. */

@@ -35,6 +35,12 @@ function bare(name: string): string {
 const byBareName = memoize((targets: readonly Target[]) => groupBy(targets, ({ model }) => bare(model.name)));
 const byProvider = memoize((targets: readonly Target[]) => groupBy(targets, ({ provider }) => provider.name));
 
+/** The provider of `provider/model`, or the one of that name. */
+export function providerOf(host: RoutingHost, name: string): Provider | undefined {
+  const [first] = name.split('/', 1);
+  return host.catalog.providers().find((provider) => provider.name === first);
+}
+
 /** Where a provider or model stands in a list of either; Infinity if it is not there. */
 export function placeIn(list: readonly string[], { id, provider, model }: Target): number {
   const place = list.findIndex((entry) => entry === id || entry === provider.name || entry === model.name);

@@ -31,7 +31,7 @@ const OPENAI_MESSAGES = 80;
 const POLL_INTERVAL = 5 * MINUTE;
 
 export function poolOf({ pool, billing, name }: Provider): string | undefined {
-  return pool ?? (billing === 'subscription' ? name : undefined);
+  return billing === 'subscription' ? (pool ?? name) : undefined;
 }
 
 export function createPools(host: RoutingHost): Pools {
