@@ -1,12 +1,15 @@
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
+import { writeNotices } from './scripts/notices.mjs';
 
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const common = { bundle: true, minify: true, format: 'esm', outdir: 'dist', logLevel: 'warning', metafile: true };
 
 await rm('dist', { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
   // One split build: the editor and the command share chunks, and heavy libraries load on first use.
   build({
     ...common,
@@ -36,3 +39,14 @@ await Promise.all([
     assetNames: '[name]',
   }),
 ]);
+await writeNotices(results);
+
+const { SETTINGS_SHAPE } = await tsImport('./src/config/shape.ts', import.meta.url);
+await writeFile('dist/workspace.schema.json', JSON.stringify(SETTINGS_SHAPE));
+
+// What went into this build, for the drift guard. A new file counts once one of these imports it.
+const sources = results
+  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  .filter((file) => /^(src|webview-ui)\//.test(file));
+const digests = await Promise.all(sources.map(async (file) => [file, hash('sha256', await readFile(file))]));
+await writeFile('dist/sources.json', JSON.stringify(Object.fromEntries(digests)));

@@ -16,3 +16,8 @@ export const OWNER_CALLER: Caller = { user: OWNER, name: OWNER, role: 'admin' };
 export function callerKey({ user, name }: Pick<Caller, 'user' | 'name'>): string {
   return `${user}/${name}`;
 }
+
+/** Whose data a caller may see: their own or, for an admin, everyone's. */
+export function scopeOf({ role, user }: Caller): string | undefined {
+  return role === 'admin' ? undefined : user;
+}

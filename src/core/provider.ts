@@ -16,6 +16,8 @@ export interface ModelInfo {
   /** The provider's own name for it. */
   readonly name: string;
   readonly display?: string;
+  /** Other names that the provider takes for it, such as `llama3:latest`. */
+  readonly aliases?: readonly string[];
   readonly operations?: readonly Operation[];
   readonly contextTokens?: number;
   readonly maxOutputTokens?: number;

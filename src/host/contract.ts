@@ -9,6 +9,8 @@ export interface GatewayOptions {
   readonly configFile?: string;
   readonly host?: string;
   readonly port?: number;
+  /** For one command: if it has to own the gateway, others wait for it to leave rather than follow it. */
+  readonly transient?: boolean;
 }
 
 /** The owner's API, at an address that has proved to be this user's gateway. */
@@ -38,6 +40,6 @@ export interface Member {
   start(): Promise<void>;
   stop(): Promise<void>;
   restart(): Promise<void>;
-  /** Hands the gateway to another member, if there is one. */
-  leave(): Promise<void>;
+  /** Hands the gateway to another member, if there is one, after giving calls under way this long to finish. */
+  leave(graceMs?: number): Promise<void>;
 }

@@ -1,5 +1,6 @@
 /** The shapes of the gateway's own HTTP API, shared by the server, the panels and the extension. */
-import type { CallRecord, CallSummary } from '../core/call.ts';
+import type { Settings } from '../config/schema.ts';
+import type { CallSummary } from '../core/call.ts';
 import type { ModelInfo, Provider, ProviderStatus } from '../core/provider.ts';
 import type { Finding } from '../providers/factory.ts';
 
@@ -50,15 +51,24 @@ export interface DoctorView {
   readonly checks: readonly {
     readonly name: string;
     readonly ok: boolean;
+    /** It is not connected, so nothing depends on it. */
+    readonly optional?: boolean;
     readonly detail: string;
     readonly status?: ProviderStatus;
   }[];
 }
 
 /** `PATCH /api/dashboard/settings {changes}` edits `workspace.yaml` in place; a change with no value deletes the key. */
-export interface SettingChange {
-  readonly path: readonly string[];
-  readonly value?: unknown;
+export type { SettingChange } from '../config/edit.ts';
+
+export type { PresetChange, PresetPreview } from '../config/preset.ts';
+
+/** `GET /api/dashboard/settings`: the settings in use, without secrets. */
+export interface SettingsView {
+  readonly file: string;
+  /** Why the file as it stands is not in use. */
+  readonly problem?: string;
+  readonly settings: Settings;
 }
 
 /** `GET /api/dashboard/clients` gives `{clients}`. `POST {name}` gives `{name, token}`, replacing any earlier token. */
@@ -67,54 +77,11 @@ export interface ClientView {
   readonly createdAt: number;
 }
 
-export interface DiffSpan {
-  readonly type: 'same' | 'added' | 'removed';
-  readonly text: string;
-}
-
-export interface ReplaySide
-  extends Pick<CallRecord, 'model' | 'status' | 'durationMs' | 'cost' | 'inputTokens' | 'outputTokens'> {
-  readonly callId: string;
-  /** The answer's text and tool calls. */
-  readonly text: string;
-}
-
-/** `POST /v1/replay`. With `stream: true` it is JSON Lines: `{delta}`..., then this or an ErrorBody. */
-export interface ReplayResult {
-  /** The new call. */
-  readonly callId: string;
-  readonly original: ReplaySide;
-  readonly replay: ReplaySide;
-  readonly diff: readonly DiffSpan[];
-}
-
-export interface RaceEntry {
-  readonly model: string;
-  readonly callId: string;
-  readonly status: CallSummary['status'];
-  readonly text: string;
-  readonly error?: string;
-  readonly durationMs: number;
-  readonly cost: number | null;
-}
-
-/** `POST /v1/race`. `POST /api/dashboard/races/:id/vote {model}` votes. */
-export interface RaceResult {
-  readonly id: string;
-  readonly mode: 'first' | 'all';
-  /** The first model to give a good answer. */
-  readonly winner?: string;
-  readonly results: readonly RaceEntry[];
-}
-
-/** `GET /api/dashboard/races` gives `{leaderboard}`. */
-export interface LeaderboardRow {
-  readonly model: string;
-  readonly races: number;
-  readonly wins: number;
-  readonly votes: number;
-  readonly meanMs?: number;
-}
+/** `POST /v1/race`. `GET /api/dashboard/races` gives `{leaderboard}`; `POST /api/dashboard/races/:id/vote {model}` votes. */
+export type { LeaderboardRow } from '../pipeline/leaderboard.ts';
+export type { RaceEntry, RaceResult } from '../pipeline/race.ts';
+/** `POST /v1/replay`. With `stream: true` it is JSON Lines: `{delta}`..., then the result or an ErrorBody. */
+export type { DiffSpan, ReplayResult, ReplaySide } from '../pipeline/replay.ts';
 
 export interface UsageRow {
   readonly key: string;

@@ -1,0 +1,54 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { messageOf } from '../core/errors.ts';
+import { discover } from './discover.ts';
+import { doctor } from './doctor.ts';
+import { type Flags, withGateway } from './gateway.ts';
+import { serve } from './serve.ts';
+
+const program = new Command('llm-gateway')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError();
+
+function command(usage: string, description: string, parent: Command = program): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--config <file>', 'the workspace.yaml to use (default: the one in the data folder)')
+    .option('--data-dir <dir>', 'where history, tokens and settings are kept');
+}
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is a number up to 65535.');
+  return Number(text);
+}
+
+command('serve', 'run the gateway')
+  .option('--port <number>', 'the port to listen on (default: 4788)', portNumber)
+  .option('--host <address>', 'listen beyond loopback; needs server.allowedHosts')
+  .action(serve);
+
+command('token', "print the owner's token").action((flags: Flags) =>
+  withGateway(flags, async ({ token }) => console.log(token)),
+);
+
+command('doctor', 'check the settings, the history and every provider')
+  .option('--call', 'also make one tiny real call to each connected provider')
+  .action(doctor);
+
+command('discover', 'look for CLIs, local servers and keys, and connect them')
+  .option('-y, --yes', 'accept each notice and connect all that is found')
+  .action(discover);
+
+command('mcp', 'serve MCP on standard input and output, starting a gateway if none is running').action(
+  async (flags: Flags) => (await import('./mcp.ts')).relayMcp(flags),
+);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`llm-gateway: ${messageOf(error)}`);
+  process.exitCode = 1;
+}

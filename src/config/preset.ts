@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'yaml';
+import { isObject, type JsonObject } from '../core/json.ts';
+import type { SettingChange } from './edit.ts';
+import type { Config } from './file.ts';
+import { shapeAt, withoutSecrets } from './shape.ts';
+
+export interface PresetChange {
+  readonly path: readonly string[];
+  readonly before?: unknown;
+  readonly after?: unknown;
+  /** Why the user should look twice. */
+  readonly risk?: string;
+}
+
+/** `POST /api/dashboard/preset/preview {text}`. `POST /api/dashboard/preset/apply {text}` makes these changes. */
+export interface PresetPreview {
+  readonly changes: readonly PresetChange[];
+}
+
+const STRICTNESS: Readonly<Record<string, readonly string[]>> = {
+  'guards.pii': ['off', 'cloud_only', 'always'],
+  'guards.injection': ['off', 'warn', 'llm_judge', 'block'],
+  'guards.output': ['off', 'tag', 'cut'],
+};
+
+/** By a setting's dotted path; the first match counts. */
+const RISKS: readonly (readonly [RegExp, string])[] = [
+  [/^providers\..*\.(command|args)$/, 'Runs this program with your rights.'],
+  [/^plugins\b/, 'Runs this code with your rights.'],
+  [/^providers\..*\.baseUrl$|^codexBridgeUrl$/, 'Sends prompts, and any key of that provider, to this address.'],
+  [/^providers\..*\.apiKey(Env|File)$/, 'Sends what this holds to the provider as its key.'],
+  [/^providers\..*\.apiKey$/, "Sends your prompts to this key's account."],
+  [/^providers\..*\.location$/, 'A provider that counts as local gets personal data unredacted.'],
+  [
+    /^providers\..*\.kind$/,
+    "Connects this provider: calls may go to it and be billed, or use your plan under its vendor's terms.",
+  ],
+  [/^guards\./, 'Changes what the guards catch.'],
+  [/^server\./, 'Changes who can reach the gateway.'],
+  [/^storage\.databaseUrl$/, 'Stores your history in this database.'],
+  [/^storage\./, 'May delete history.'],
+  [/^federation\./, 'Exchanges statistics with other gateways.'],
+  [/^memory\./, 'Stores facts from conversations, and sends them to a model.'],
+  [/^wallet\./, 'Changes how much may be spent.'],
+  [
+    /^(routing\.(fallbacks|order|rules|aliases)|defaultModel|clientModels|cache\..*[mM]odel)/,
+    'Changes which models get your prompts.',
+  ],
+];
+
+export function exportPreset(config: Config): string {
+  return stringify(withoutSecrets(config.written()), { lineWidth: 0 });
+}
+
+/** A preset sets what it names and leaves the rest, except that a provider is replaced whole. */
+export function presetChanges(config: Config, text: string): SettingChange[] {
+  const { providers = {}, ...rest } = config.check(text).written;
+  const own = config.written();
+  // Merging would send the user's key to the preset's address. An entry that only lacks the secret is the user's own.
+  const entries = Object.entries(providers as JsonObject)
+    .map(([name, value]) => ({ path: ['providers', name], value }))
+    .filter(({ path, value }) => !isDeepStrictEqual(withoutSecrets(valueAt(own, path), shapeAt(path)), value));
+  const settings = flatten(rest, []).filter(
+    ({ path, value }) => !isDeepStrictEqual(valueAt(config.current(), path), value),
+  );
+  return [...entries, ...settings];
+}
+
+export function previewPreset(config: Config, text: string): PresetPreview {
+  const changes = presetChanges(config, text).flatMap(({ path, value }) => {
+    const before = valueAt(path[0] === 'providers' ? config.written() : config.current(), path);
+    if (path[0] !== 'providers') return described(path, before, value);
+    const keys = new Set([before, value].flatMap((entry) => Object.keys(entry ?? {})));
+    return [...keys].flatMap((key) => described([...path, key], valueAt(before, [key]), valueAt(value, [key])));
+  });
+  return { changes };
+}
+
+function described(path: readonly string[], before: unknown, after: unknown): PresetChange[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  // A database's address is part of the decision; its password, like a key, is not.
+  const hidden = (value: unknown): unknown =>
+    shapeAt(path)?.secret && value ? (/@([^/?@]+)[^@]*$/.exec(String(value))?.[1] ?? '(secret)') : value;
+  return [
+    {
+      path,
+      before: hidden(withoutSecrets(before, {})),
+      after: hidden(after),
+      risk: after === undefined ? undefined : riskOf(path.join('.'), before, after),
+    },
+  ];
+}
+
+function riskOf(path: string, before: unknown, after: unknown): string | undefined {
+  const modes = STRICTNESS[path];
+  if (modes) return modes.indexOf(String(after)) < modes.indexOf(String(before)) ? 'Weakens a guard.' : undefined;
+  return RISKS.find(([pattern]) => pattern.test(path))?.[1];
+}
+
+function flatten(value: unknown, path: readonly string[]): SettingChange[] {
+  return isObject(value)
+    ? Object.entries(value).flatMap(([key, child]) => flatten(child, [...path, key]))
+    : [{ path, value }];
+}
+
+function valueAt(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, key) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
+}

@@ -1,0 +1,88 @@
+import { createLending } from '../bridges/editor/index.ts';
+import { bridgeProviders } from '../bridges/index.ts';
+import { openConfig } from '../config/file.ts';
+import type { Settings } from '../config/schema.ts';
+import { messageOf } from '../core/errors.ts';
+import { createGuards } from '../guards/index.ts';
+import { createCatalog } from '../pipeline/catalog.ts';
+import { createFlights } from '../pipeline/flights.ts';
+import { createLeaderboard } from '../pipeline/leaderboard.ts';
+import { createPipeline } from '../pipeline/pipeline.ts';
+import type { ProviderHost } from '../providers/factory.ts';
+import { httpProviders } from '../providers/index.ts';
+import { createRouting } from '../routing/index.ts';
+import { createEventHub } from '../server/events.ts';
+import type { Services } from '../server/services.ts';
+import { createTokens } from '../server/tokens.ts';
+import { openStorage } from '../store/index.ts';
+import type { GatewayOptions } from './contract.ts';
+import { configFileOf, dataDirOf } from './data-dir.ts';
+
+export interface OpenServices extends Services {
+  /** Gives the calls under way this long to finish, then closes everything. */
+  close(graceMs: number): Promise<void>;
+}
+
+/** Builds every layer and ties them together. The caller holds the data folder. */
+export async function openServices(options: GatewayOptions, ownerToken: string): Promise<OpenServices> {
+  const { env, log } = options;
+  const dataDir = dataDirOf(options);
+  const settings = (): Settings => config.current();
+  const events = createEventHub();
+
+  const lending = createLending(() => catalog.forgetModels());
+  const host: ProviderHost = {
+    env,
+    dataDir,
+    log,
+    storedKey: lending.storedKey,
+    reportQuota: (pool, report) =>
+      void routing.wallet.report(pool, report).catch((error: unknown) => log('warn', messageOf(error))),
+  };
+  const http = httpProviders(host);
+  const bridges = [bridgeProviders(host, () => settings().bridges), lending.factory];
+
+  let onSettings = (): void => {};
+  const config = await openConfig({
+    file: configFileOf(options),
+    required: options.configFile !== undefined,
+    env,
+    log,
+    providerKinds: [http, ...bridges].flatMap(({ kinds }) => kinds),
+    onChange: () => onSettings(),
+  });
+  const storage = await openStorage({ dataDir, log, settings: () => settings().storage }).catch((error: unknown) => {
+    config.close();
+    throw error;
+  });
+
+  const catalog = createCatalog({ http, bridges, log, settings, onChange: () => events.changed('providers') });
+  const routing = createRouting({ catalog, storage, settings, log, changed: events.changed });
+  const guards = createGuards(() => settings().guards);
+  const flights = createFlights(events.calls);
+  const pipeline = createPipeline({ ...routing, guards, calls: storage.calls, flights, log });
+  onSettings = () => {
+    catalog.sync();
+    events.changed('settings');
+  };
+
+  return {
+    config,
+    storage,
+    catalog,
+    lending,
+    guards,
+    routing,
+    pipeline,
+    leaderboard: createLeaderboard(storage, () => events.changed('races')),
+    tokens: createTokens(storage.state, ownerToken),
+    events,
+    log,
+    async close(graceMs) {
+      await flights.drain(graceMs);
+      config.close();
+      await Promise.all([routing.close(), catalog.close()]);
+      await storage.close();
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import { type ErrorKind, GatewayError, toGatewayError } from '../core/errors.ts';
+import { type EventStream, filterStream } from '../core/events.ts';
+import { type CallContext, isLocal, type Target } from '../core/provider.ts';
+import type { ChatRequest } from '../core/request.ts';
+import type { Screening } from '../guards/contract.ts';
+import type { Dispatcher, Ticket, Wallet } from '../routing/contract.ts';
+import { allowsFallback } from '../routing/index.ts';
+import type { Call, Progress } from './call.ts';
+
+export interface AttemptServices {
+  readonly dispatcher: Dispatcher;
+  readonly wallet: Wallet;
+}
+
+/** A call that has passed the guards. */
+export interface Cleared {
+  readonly call: Call;
+  readonly request: ChatRequest;
+  readonly screening: Screening;
+  readonly progress: Progress;
+  readonly signal: AbortSignal;
+}
+
+export interface Served {
+  readonly target: Target;
+  /** Still with placeholders. */
+  readonly events: EventStream;
+  /** To settle when the stream ends. */
+  readonly ticket?: Ticket;
+}
+
+/** What the learner holds against a model, unlike an empty quota or a missing login. */
+const MODEL_FAULTS: readonly (ErrorKind | undefined)[] = ['upstream', 'unavailable', 'timeout', 'refused'];
+
+/** Tries each target in turn, until one gives content or fails in a way that the next would too. */
+export async function firstToAnswer(
+  services: AttemptServices,
+  targets: readonly Target[],
+  cleared: Cleared,
+): Promise<Served> {
+  const { progress, signal } = cleared;
+  const errors: GatewayError[] = [];
+  for (const target of targets) {
+    signal.throwIfAborted();
+    if (progress.target && MODEL_FAULTS.includes(errors.at(-1)?.kind)) progress.failedModels.push(progress.target.id);
+    let began = Date.now();
+    const note = (error?: GatewayError): void => {
+      progress.attempts.push({ model: target.id, error: error?.message, durationMs: Date.now() - began });
+      began = Date.now();
+    };
+    try {
+      const served = await attempt(services, target, cleared, note);
+      note();
+      return served;
+    } catch (thrown) {
+      const error = toGatewayError(thrown);
+      note(error);
+      if (!allowsFallback(error)) throw error;
+      errors.push(error);
+    }
+  }
+  throw combined(errors, targets);
+}
+
+async function attempt(
+  { dispatcher, wallet }: AttemptServices,
+  target: Target,
+  cleared: Cleared,
+  note: (error: GatewayError) => void,
+): Promise<Served> {
+  const { call, screening, progress } = cleared;
+  progress.target = target;
+  progress.sentRedacted = screening.redactsFor(isLocal(target) ? 'local' : 'cloud');
+  progress.dropped.clear();
+  const visible = progress.sentRedacted ? screening.redacted : cleared.request;
+  const temperature = visible.temperature ?? (target.model.temperature === false ? undefined : call.usualTemperature);
+  const request = { ...visible, model: target.model.name, temperature };
+  const send = call.send ?? (call.operation === 'completion' ? sendCompletion : sendChat);
+
+  const ticket = await wallet.admit(target, call.caller, request);
+  try {
+    const open = (signal: AbortSignal): EventStream =>
+      send(target, request, { signal, caller: call.caller, model: target.model, dropped: progress.dropped });
+    const events = await dispatcher.send(target, cleared.signal, open, { stream: request.stream, onRetry: note });
+    return { target, events: filterStream(events, screening.defend(progress.outputFindings)), ticket };
+  } catch (error) {
+    await ticket.settle({ served: false, cost: 0, error: toGatewayError(error) });
+    throw error;
+  }
+}
+
+function sendChat({ id, provider }: Target, request: ChatRequest, context: CallContext): EventStream {
+  if (!provider.chat) throw new GatewayError('unsupported', `${id} is not a chat model.`);
+  return provider.chat(request, context);
+}
+
+function sendCompletion({ id, provider }: Target, request: ChatRequest, context: CallContext): EventStream {
+  if (!provider.complete) throw new GatewayError('unsupported', `${id} cannot continue raw text.`);
+  return provider.complete(request, context);
+}
+
+/** The first choice's failure leads, with its status and wording. The wait is the shortest that any of them asks for. */
+function combined([first, ...others]: readonly GatewayError[], targets: readonly Target[]): GatewayError {
+  if (!first) return new GatewayError('unavailable', 'No model can take this call.');
+  if (!others.length) return first;
+  const fallbacks = others.map((error, at) => `Fallback ${targets[at + 1]?.id}: ${error.message}`);
+  const waits = [first, ...others].flatMap(({ facts }) => facts.retryAfterMs ?? []);
+  return new GatewayError(first.kind, [first.message, ...fallbacks].join(' '), {
+    ...first.facts,
+    retryAfterMs: waits.length ? Math.min(...waits) : undefined,
+  });
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import { type Answer, collect, createCollector } from '../core/answer.ts';
+import type { CallRecord } from '../core/call.ts';
+import { GatewayError, toGatewayError } from '../core/errors.ts';
+import type { EventFilter, EventStream } from '../core/events.ts';
+import type { Log } from '../core/provider.ts';
+import { type ChatRequest, textOf } from '../core/request.ts';
+import type { CallLog } from '../core/storage.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import type { Guards } from '../guards/contract.ts';
+import type { Router } from '../routing/contract.ts';
+import { classify } from '../routing/index.ts';
+import { type AttemptServices, firstToAnswer, type Served } from './attempts.ts';
+import type { Call, Progress, Run } from './call.ts';
+import type { Flights } from './flights.ts';
+import { createInterner } from './intern.ts';
+import { type Outcome, toRecord } from './record.ts';
+
+export interface PipelineServices extends AttemptServices {
+  readonly guards: Guards;
+  readonly router: Router;
+  readonly calls: CallLog;
+  readonly flights: Flights;
+  readonly log: Log;
+}
+
+export interface Pipeline {
+  run(call: Call): Run;
+  /** Swaps in the messages seen before, for work that is memoized on them. */
+  intern(request: ChatRequest): ChatRequest;
+  /** Runs a call to its end. The answer has the real values; the record has placeholders. */
+  complete(call: Call): Promise<{ readonly answer: Answer; readonly record: CallRecord }>;
+}
+
+/** The one path of every call. */
+export function createPipeline(services: PipelineServices): Pipeline {
+  const { guards, router, calls, flights, log } = services;
+  const intern = createInterner();
+
+  async function ask(
+    request: ChatRequest,
+    entry: string,
+    { caller }: Call,
+    parent: string,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const { answer } = await complete({ request, caller, entry, parent, signal, internal: true });
+    return textOf(answer.parts);
+  }
+
+  /** Everything up to the first content. */
+  async function open(call: Call, progress: Progress, signal: AbortSignal): Promise<Served & { restore: EventFilter }> {
+    const { caller, operation = 'chat' } = call;
+    const request = intern(call.request);
+    progress.task = call.task ?? classify(request);
+    const screening = guards.screen(request, caller, { callId: progress.id, entry: call.entry });
+    progress.screening = screening;
+    if (!call.internal) await guards.admit(screening, (question) => ask(question, 'judge', call, progress.id, signal));
+    progress.inputTokens = estimateTokens.request(request);
+    const route = await router.route({ request, caller, task: progress.task, operation });
+    progress.reason = route.reason;
+    const targets = call.fallback === false ? route.targets.slice(0, 1) : route.targets;
+    const served = await firstToAnswer(services, targets, { call, request, screening, progress, signal });
+    progress.firstTokenMs = Date.now() - progress.time;
+    route.answeredBy?.(served.target);
+    return { ...served, restore: progress.sentRedacted ? screening.restore() : (batch) => batch };
+  }
+
+  async function* stages(call: Call, progress: Progress, controller: AbortController): EventStream {
+    const { signal } = controller;
+    calls.assertWritable();
+    const land = flights.takeOff(controller, call.signal);
+    const collector = createCollector();
+    let served: Served | undefined;
+
+    async function audit(outcome: Outcome): Promise<void> {
+      const record = toRecord(call, progress, collector.parts(), outcome);
+      progress.record = record;
+      await Promise.all([
+        calls.append(record),
+        served?.ticket?.settle({ served: true, cost: record.cost, error: outcome.error }),
+      ]);
+    }
+
+    let error: GatewayError | undefined;
+    try {
+      const opened = await open(call, progress, signal);
+      served = opened;
+      for await (const batch of opened.events) {
+        collector.push(batch);
+        const restored = opened.restore(batch);
+        const last = batch.at(-1);
+        if (last?.type === 'finish') await audit({ finish: last });
+        yield restored;
+      }
+      collector.answer();
+    } catch (thrown) {
+      error = toGatewayError(signal.aborted ? signal.reason : thrown);
+      throw error;
+    } finally {
+      if (!progress.record) {
+        error ??= signal.aborted ? toGatewayError(signal.reason) : new GatewayError('cancelled', 'The client hung up.');
+        controller.abort(error);
+        await audit({ error }).catch((failure: unknown) => log('error', toGatewayError(failure).message));
+      }
+      land(progress.record);
+    }
+  }
+
+  function run(call: Call): Run {
+    const controller = new AbortController();
+    const progress: Progress = {
+      id: randomUUID(),
+      time: Date.now(),
+      attempts: [],
+      failedModels: [],
+      task: call.task ?? 'chat',
+      reason: '',
+      sentRedacted: false,
+      cache: 'bypass',
+      dropped: new Set(),
+      outputFindings: [],
+      inputTokens: 0,
+    };
+    return { progress, events: stages(call, progress, controller), cancel: (reason) => controller.abort(reason) };
+  }
+
+  const complete: Pipeline['complete'] = async (call) => {
+    const started = run(call);
+    const answer = await collect(started.events);
+    return { answer, record: recordOf(started) };
+  };
+
+  return { run, intern, complete };
+}
+
+/** The record of a run whose events have been read to their end. */
+export function recordOf({ progress }: Run): CallRecord {
+  if (!progress.record) throw new GatewayError('internal', 'The call ended without a record.');
+  return progress.record;
+}
