@@ -7,38 +7,34 @@ models=$TOOLS/ollama-models
 
 [ -x "$root/bin/ollama" ] || micromamba create -y -q -p "$root" -c conda-forge 'ollama=0.24.0=cpu*'
 
-download() {
-  local repository=$1 folder=$2
-  shift 2
-  for file in "$@"; do
-    curl -fsSL --retry 3 --create-dirs -o "$folder/$file" "https://huggingface.co/$repository/resolve/main/$file"
+# Through the API, since `ollama create` leaves out files in subfolders.
+import() {
+  local name=$1 repository=$2 fields=$3 files='' digest
+  shift 3
+  for file in config.json model.safetensors tokenizer.json tokenizer_config.json special_tokens_map.json "$@"; do
+    curl -fsSL --retry 3 -o "$work/blob" "https://huggingface.co/$repository/resolve/main/$file"
+    digest=sha256:$(sha256sum "$work/blob" | cut -d ' ' -f 1)
+    curl -fsS --noproxy '*' -X POST -T "$work/blob" "$api/blobs/$digest"
+    files+=", \"$file\": \"$digest\""
   done
+  curl -sS --noproxy '*' "$api/create" -d "{\"model\": \"$name\", \"stream\": false, \"files\": {${files#,}} $fields}" |
+    tee "$work/outcome"
+  grep -q '"success"' "$work/outcome"
 }
 
 if [ ! -e "$models/imported" ]; then
   work=$(mktemp -d)
   port=$(node -e "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close() })")
-  ollama=(env -i HOME="$work" OLLAMA_HOST="127.0.0.1:$port" OLLAMA_MODELS="$models" OLLAMA_NO_CLOUD=1 "$root/bin/ollama")
-  "${ollama[@]}" serve 2>"$work/log" &
+  api=http://127.0.0.1:$port/api
+  env -i HOME="$work" OLLAMA_HOST="127.0.0.1:$port" OLLAMA_MODELS="$models" OLLAMA_NO_CLOUD=1 \
+    "$root/bin/ollama" serve >"$work/log" 2>&1 3>&- &
   server=$!
   trap 'kill $server; rm -rf "$work"' EXIT
+  curl -fs --noproxy '*' --retry 60 --retry-connrefused --retry-delay 1 "$api/version"
 
-  common=(config.json model.safetensors tokenizer.json tokenizer_config.json special_tokens_map.json)
-  download HuggingFaceTB/SmolLM2-135M-Instruct "$work/smollm2" "${common[@]}"
-  download sentence-transformers/all-MiniLM-L6-v2 "$work/all-minilm" "${common[@]}" modules.json 1_Pooling/config.json
-  echo 'FROM .' >"$work/all-minilm/Modelfile"
-  cat >"$work/smollm2/Modelfile" <<'END'
-FROM .
-TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop <|im_end|>
-END
-  curl -fs --retry 60 --retry-connrefused --retry-delay 1 -o /dev/null "http://127.0.0.1:$port"
-  for name in smollm2 all-minilm; do
-    (cd "$work/$name" && "${ollama[@]}" create "$name" >"$work/create" 2>&1) || { tail -n 3 "$work/create"; exit 1; }
-  done
+  chatml='{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n'
+  import smollm2 HuggingFaceTB/SmolLM2-135M-Instruct ", \"template\": \"$chatml\", \"parameters\": {\"stop\": [\"<|im_end|>\"]}"
+  import all-minilm sentence-transformers/all-MiniLM-L6-v2 '' modules.json 1_Pooling/config.json
   touch "$models/imported"
 fi
 

@@ -51,7 +51,7 @@ async function find(kind: string, preset: Preset, host: ProviderHost): Promise<F
   }
 }
 
-export function discover(host: ProviderHost): Promise<Finding[]> {
+export function findPresets(host: ProviderHost): Promise<Finding>[] {
   const findable = Object.entries(PRESETS).filter(([, { baseUrl }]) => baseUrl);
-  return Promise.all(findable.map(([kind, preset]) => find(kind, preset, host)));
+  return findable.map(([kind, preset]) => find(kind, preset, host));
 }

@@ -1,6 +1,6 @@
 import type { EventStream } from '../core/events.ts';
 import type { Provider } from '../core/provider.ts';
-import { type ChatRequest, textOf } from '../core/request.ts';
+import { type ChatRequest, type Part, textOf } from '../core/request.ts';
 import { estimateTokens } from '../core/tokens.ts';
 
 /** Short, so that a placeholder is cut in two as a real model would cut it. */
@@ -9,7 +9,7 @@ const MOST_PIECES = 64;
 
 function lastText({ messages }: ChatRequest): string {
   const parts = messages.at(-1)?.parts ?? [];
-  return textOf(parts.flatMap((part) => (part.type === 'tool_result' ? part.content : [part])));
+  return textOf(parts.flatMap((part): readonly Part[] => (part.type === 'tool_result' ? part.content : [part])));
 }
 
 function* pieces(text: string): Iterable<string> {

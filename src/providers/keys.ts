@@ -14,6 +14,14 @@ export interface Key {
 /** Long enough that a busy gateway seldom reads a key file, and short enough that a rotated key applies at once. */
 const KEY_FILE_LIFETIME_MS = 1000;
 
+/** A path as the user typed it: from the data folder, or with `~` for the home folder. */
+export function settingPath(path: string, { env, dataDir }: ProviderHost): string {
+  return resolve(
+    dataDir,
+    path.replace(/^~(?=[\\/])/, () => env.HOME ?? env.USERPROFILE ?? '~'),
+  );
+}
+
 function keyOf(text: string | undefined, source: string): Key | undefined {
   const value = text?.trim();
   if (!value) return undefined;
@@ -39,8 +47,9 @@ export function keyFinder(
   name: string,
   entry: ProviderEntry,
   usualVariables: readonly string[],
-  { env, dataDir, storedKey }: ProviderHost,
+  host: ProviderHost,
 ): () => Key | undefined {
+  const { env } = host;
   const variables = entry.apiKeyEnv ? [entry.apiKeyEnv] : usualVariables;
   const variable = variables.find((each) => env[each]?.trim());
   const file = entry.apiKeyFile ?? variables.map((each) => env[`${each}_FILE`]).find(Boolean);
@@ -54,7 +63,7 @@ export function keyFinder(
   return () =>
     (variable ? keyOf(env[variable], variable) : undefined) ??
     (path ? keyOf(files.memo(path), path) : undefined) ??
-    keyOf(storedKey(name), "the editor's secret storage") ??
+    keyOf(host.storedKey(name), "the editor's secret storage") ??
     keyOf(entry.apiKey, `providers.${name}.apiKey`);
 }
 

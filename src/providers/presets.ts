@@ -184,8 +184,6 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     keyVariables: ['REPLICATE_API_TOKEN'],
     list: 'replicate',
     acceptsAnyModel: true,
-    completionsPath: false,
-    embeddings: false,
   },
   perplexity: {
     display: 'Perplexity',

@@ -43,6 +43,11 @@ function total(rates: ModelPrice, usage: Usage): number | undefined {
   return millionths / 1e6 + (rate(rates, 'requests_kcount', inputTokens) ?? 0) / 1000;
 }
 
+function audioCost(rates: ModelPrice, seconds: unknown): number | undefined {
+  const hourly = rate(rates, 'audio_hours', 0);
+  return hourly === undefined || typeof seconds !== 'number' ? undefined : (hourly * seconds) / 3600;
+}
+
 function givenCost({ price }: ModelInfo, usage: Usage): number | undefined {
   return price && total({ input_mtok: price.input, output_mtok: price.output }, usage);
 }
@@ -75,6 +80,8 @@ export async function loadPriceList(vendor: string | undefined, url?: string): P
       return { ...model, contextTokens: model.contextTokens ?? contextTokens, price: given ?? price };
     },
     cost(model, usage) {
+      const seconds = usage.extra?.audioSeconds;
+      if (seconds !== undefined) return audioCost(listings.memo(model.name).rates ?? {}, seconds);
       if (model.price && !published.has(model.price)) return givenCost(model, usage);
       const { rates } = listings.memo(model.name);
       return rates && total(rates, usage);

@@ -10,6 +10,10 @@ import { converse } from './exchange.ts';
 import { ollamaEmbed } from './ollama.ts';
 import { COMPATIBLE, OPENAI_QUIRKS, type Preset } from './presets.ts';
 
+import { replicateChat } from './replicate.ts';
+import type { Voice } from './voice/contract.ts';
+import { remoteVoice } from './voice/remote.ts';
+
 const DIALECTS: Readonly<Record<DialectName, UpstreamDialect>> = {
   'openai-chat': openaiChat,
   'openai-responses': openaiChat,
@@ -38,7 +42,8 @@ function quirksFor(preset: Preset, { model }: ChatRequest): Quirks {
 }
 
 /** What a preset's server can be asked for. */
-export function wiresOf(preset: Preset, endpoint: Endpoint): Pick<Provider, 'chat' | 'complete' | 'embed'> {
+export function wiresOf(preset: Preset, endpoint: Endpoint): Pick<Provider, 'chat' | 'complete' | 'embed'> & Voice {
+  if (preset.list === 'replicate') return { chat: replicateChat(endpoint) };
   const { completionsPath = '/completions', embeddings = {}, quirks = {} } = preset;
   const main = mainDialect(preset);
   const isOllama = preset.list === 'ollama';
@@ -49,6 +54,7 @@ export function wiresOf(preset: Preset, endpoint: Endpoint): Pick<Provider, 'cha
     chat: (request, context) =>
       converse(endpoint, dialectFor(preset, request), quirksFor(preset, request), request, context),
     ...(completions && { complete: (request, context) => converse(endpoint, completions, quirks, request, context) }),
+    ...(main !== anthropic && !isOllama && remoteVoice(endpoint)),
     ...(embeddings && {
       embed: (request, { signal }) =>
         embedInBatches(request, embeddings.batch ?? DEFAULT_BATCH, (batch) =>
