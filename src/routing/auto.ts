@@ -1,4 +1,5 @@
 import { GatewayError } from '../core/errors.ts';
+import { memoize } from '../core/memo.ts';
 import { isLocal, type Provider, type Target } from '../core/provider.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { fits, obstacleTo, performs, serves } from './abilities.ts';
@@ -7,7 +8,7 @@ import type { Route, RouteQuery } from './contract.ts';
 import { createConversations, isUnderWay } from './conversations.ts';
 import type { Dispatch } from './dispatch/dispatcher.ts';
 import type { RoutingHost } from './host.ts';
-import type { Learner } from './learner/learner.ts';
+import type { Choice, Learner } from './learner/learner.ts';
 import { ECHO, NO_PROVIDER, providerOf } from './names.ts';
 import type { Rule } from './settings.ts';
 import type { Room, Treasury } from './wallet/wallet.ts';
@@ -24,11 +25,6 @@ interface Advisers {
   readonly dispatcher: Dispatch;
 }
 
-interface Choice {
-  readonly target: Target;
-  readonly reason: string;
-}
-
 /** The first rule that matches and has a model for the call. */
 interface Ruling {
   readonly number: number;
@@ -41,17 +37,20 @@ interface Ruling {
 const BILLING_ORDER: readonly Provider['billing'][] = ['subscription', 'free', 'metered'];
 const MAX_TARGETS = 5;
 
+const connectedIn = memoize((catalog: readonly Target[]): readonly string[] =>
+  [...new Set(catalog.map(({ provider }) => provider))]
+    .filter(({ chosen, name }) => chosen && name !== ECHO)
+    .sort((a, b) => BILLING_ORDER.indexOf(a.billing) - BILLING_ORDER.indexOf(b.billing))
+    .map(({ name }) => name),
+);
+
 export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: Advisers): Auto {
   const conversations = createConversations();
 
   async function unruled(query: RouteQuery): Promise<readonly Target[]> {
     const listed = await targetsOf(host, host.settings().routing.order, query);
     if (listed.length) return listed;
-    const connected = [...new Set((await host.catalog.targets()).map(({ provider }) => provider))]
-      .filter(({ chosen }) => chosen)
-      .sort((a, b) => BILLING_ORDER.indexOf(a.billing) - BILLING_ORDER.indexOf(b.billing))
-      .map(({ name }) => name);
-    const targets = await targetsOf(host, connected, query);
+    const targets = await targetsOf(host, connectedIn(await host.catalog.targets()), query);
     // The user who starts a local server has not thereby chosen the models that it runs in a cloud.
     return targets.filter((target) => target.provider.location === 'cloud' || isLocal(target));
   }
@@ -59,7 +58,7 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
   async function choose(query: RouteQuery, ready: readonly Target[], room: Room, ruling?: Ruling): Promise<Choice> {
     const current = conversations.modelOf(query);
     const kept = ready.find(({ id }) => id === current);
-    if (kept) return { target: kept, reason: 'auto kept the conversation on its model, for the prompt cache.' };
+    if (kept) return { targets: [kept], reason: 'auto kept the conversation on its model, for the prompt cache.' };
 
     const ruled = ready.filter((target) => ruling?.targets.includes(target));
     const explorable = isUnderWay(query) ? [] : ruled.length ? ruled : ready;
@@ -68,7 +67,7 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
     const reason = ruled.length
       ? `auto followed rule ${ruling?.number} for this ${query.task} call.`
       : 'auto took the first model that can do the call and has quota.';
-    return { target: ready[0] as Target, reason };
+    return { targets: ready.slice(0, 1), reason };
   }
 
   async function candidates(query: RouteQuery, ruling?: Ruling): Promise<readonly Target[]> {
@@ -104,9 +103,9 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
     if (!ready.length) {
       return { targets: roomy.slice(0, MAX_TARGETS), reason: 'auto found every model out of quota or failing.' };
     }
-    const { target, reason } = await choose(query, ready, room, ruling);
+    const { targets, reason } = await choose(query, ready, room, ruling);
     return {
-      targets: chainFrom(target, ready, ruling?.targets ?? []),
+      targets: chainFrom(targets, ready, ruling?.targets ?? []),
       reason,
       answeredBy: ({ id }) => conversations.keep(query, id),
     };
@@ -139,11 +138,11 @@ function matches({ task, caller, minTokens = 0, maxTokens = Infinity }: Rule, qu
 }
 
 /** The choice, the rule's other models, then one model of each other provider, since a provider fails as a whole. */
-function chainFrom(choice: Target, ready: readonly Target[], ruled: readonly Target[]): Target[] {
+function chainFrom(chosen: readonly Target[], ready: readonly Target[], ruled: readonly Target[]): Target[] {
   const firstOfProvider = (target: Target): boolean =>
-    target.provider !== choice.provider && ready.find(({ provider }) => provider === target.provider) === target;
+    [...chosen, ...ready].find(({ provider }) => provider === target.provider) === target;
   const preferred = ready.filter((target) => ruled.includes(target) || firstOfProvider(target));
-  return distinct([choice, ...preferred, ...ready]).slice(0, MAX_TARGETS);
+  return distinct([...chosen, ...preferred, ...ready]).slice(0, MAX_TARGETS);
 }
 
 async function noModel(host: RoutingHost, query: RouteQuery): Promise<GatewayError> {

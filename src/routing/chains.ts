@@ -3,8 +3,9 @@ import type { Target } from '../core/provider.ts';
 import { obstacleTo } from './abilities.ts';
 import type { RouteQuery } from './contract.ts';
 import type { RoutingHost } from './host.ts';
-import { findModel, modelsOf } from './names.ts';
+import { findModel } from './names.ts';
 import { entryOf } from './settings.ts';
+import { shortlist } from './shortlist.ts';
 
 /** Replaces aliases by what they stand for. Inside its own definition a name is the model's, so none can loop. */
 export function unalias(host: RoutingHost, names: readonly string[], within: readonly string[] = []): string[] {
@@ -20,19 +21,16 @@ export function unalias(host: RoutingHost, names: readonly string[], within: rea
  * a provider's. An entry that names nothing just now, such as a model of a server that is down, has none.
  */
 export function resolveList(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<Target[][]> {
-  return Promise.all(
-    unalias(host, list).map(async (entry) =>
-      (await resolveEntry(host, entry, query)).filter((target) => !obstacleTo(target, query, host.settings())),
-    ),
-  );
+  return Promise.all(unalias(host, list).map((entry) => resolveEntry(host, entry, query)));
 }
 
-async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery): Promise<readonly Target[]> {
-  const models = entry.includes('/') ? [] : await modelsOf(host, entry, query);
+async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery): Promise<Target[]> {
+  const usable = (target: Target): boolean => !obstacleTo(target, query, host.settings());
+  const models = entry.includes('/') ? [] : shortlist(await host.catalog.targets(), entry, query.operation, usable);
   if (models.length) return models;
   try {
     const target = await findModel(host, entry, query);
-    return target ? [target] : [];
+    return target && usable(target) ? [target] : [];
   } catch (error) {
     if (error instanceof GatewayError) return [];
     throw error;

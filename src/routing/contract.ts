@@ -48,13 +48,6 @@ export interface Dispatcher {
     open: (signal: AbortSignal) => EventStream,
     options?: SendOptions,
   ): Promise<EventStream>;
-  /** The same for work with one result, such as embeddings. */
-  run<Result>(
-    target: Target,
-    signal: AbortSignal,
-    work: (signal: AbortSignal) => Promise<Result>,
-    options?: SendOptions,
-  ): Promise<Result>;
   /** By model, for those that have been called. */
   breakers(): Readonly<Record<string, BreakerState>>;
 }

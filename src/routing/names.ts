@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { GatewayError } from '../core/errors.ts';
 import { memoize } from '../core/memo.ts';
 import { isLocal, type Provider, type Target } from '../core/provider.ts';
-import { performs, serves } from './abilities.ts';
+import { serves } from './abilities.ts';
 import type { RouteQuery } from './contract.ts';
 import type { RoutingHost } from './host.ts';
 
@@ -14,26 +14,21 @@ export const NO_PROVIDER =
   'workspace.yaml. The model `echo` works without one.';
 
 const CODEX_NAME = /^(?:gpt|codex)-/;
-const SHORTLIST = 8;
 const LONGEST_NAME = 200;
-
-function groupBy(targets: readonly Target[], key: (target: Target) => string): ReadonlyMap<string, readonly Target[]> {
-  const groups = new Map<string, Target[]>();
-  for (const target of targets) {
-    const group = groups.get(key(target));
-    if (group) group.push(target);
-    else groups.set(key(target), [target]);
-  }
-  return groups;
-}
 
 /** To Ollama, `llama3` and `llama3:latest` are one model. */
 function bare(name: string): string {
   return name.endsWith(':latest') ? name.slice(0, -':latest'.length) : name;
 }
 
-const byBareName = memoize((targets: readonly Target[]) => groupBy(targets, ({ model }) => bare(model.name)));
-const byProvider = memoize((targets: readonly Target[]) => groupBy(targets, ({ provider }) => provider.name));
+const byBareName = memoize((targets: readonly Target[]) => {
+  const holders = new Map<string, Target[]>();
+  for (const target of targets) {
+    const { name, aliases = [] } = target.model;
+    for (const key of new Set([name, ...aliases].map(bare))) holders.set(key, [...(holders.get(key) ?? []), target]);
+  }
+  return holders;
+});
 
 /** The provider of `provider/model`, or the one of that name. */
 export function providerOf(host: RoutingHost, name: string): Provider | undefined {
@@ -80,23 +75,6 @@ function codexProvider(providers: readonly Provider[]): Provider | undefined {
     providers.find(({ kind, chosen }) => kind === 'codex' && chosen) ??
     providers.find(({ name }) => name === 'codex-bridge')
   );
-}
-
-/**
- * The models that stand for a provider when the user has named none of them. A long list is in no useful order and
- * may hold very dear models, so it is represented by three from the cheaper three quarters of its price range.
- */
-export async function modelsOf(host: RoutingHost, provider: string, query: RouteQuery): Promise<readonly Target[]> {
-  const { operation } = query;
-  const able = (byProvider(await host.catalog.targets()).get(provider) ?? []).filter(
-    // A model that does not say what it does is taken for a chat model.
-    (target) => performs(target, operation) && (operation === 'chat' || target.model.operations),
-  );
-  if (able.length <= SHORTLIST || able[0]?.provider.billing !== 'metered') return able;
-  const priceOf = ({ model }: Target): number => (model.price ? model.price.input + model.price.output : 0);
-  const priced = able.filter((target) => priceOf(target) > 0).sort((a, b) => priceOf(a) - priceOf(b));
-  if (!priced.length) return able;
-  return [0.5, 0.25, 0.75].flatMap((share) => priced[Math.floor(share * (priced.length - 1))] ?? []);
 }
 
 export async function unknownModel(host: RoutingHost, name: string, { caller }: RouteQuery): Promise<GatewayError> {

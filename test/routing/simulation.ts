@@ -64,7 +64,7 @@ export async function simulate({ seed, strategy, calls, quotas, models = MODELS,
       }),
     ),
     {
-      routing: { aliases: { chain: ids }, retries: { count: 0 }, learner },
+      routing: { aliases: { chain: ids }, retries: { backoffSeconds: 0.001 }, learner },
       wallet: { pools: Object.fromEntries(models.map(({ name, quota }) => [name, { messages: quota, hours: 5 }])) },
     },
     { random: seededRandom(seed + 1e6) },
@@ -72,9 +72,10 @@ export async function simulate({ seed, strategy, calls, quotas, models = MODELS,
 
   async function attempt(target: Target, quality: number) {
     const ticket = await world.wallet.admit(target, OWNER_CALLER, promptRequest(target.id, 'Hello'));
-    const roll = luck();
+    let roll = 0;
     try {
       const events = await world.dispatcher.send(target, new AbortController().signal, () => {
+        roll = luck();
         if (roll > (1 + quality) / 2) throw new GatewayError('upstream', 'Internal error.');
         return answerStream(textAnswer('Hello.'));
       });

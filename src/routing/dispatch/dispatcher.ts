@@ -2,13 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayError, toGatewayError } from '../../core/errors.ts';
 import { type EventStream, hasContent, type StreamEvent, untilContent } from '../../core/events.ts';
 import type { Target } from '../../core/provider.ts';
-import type { Dispatcher, SendOptions } from '../contract.ts';
+import type { Dispatcher } from '../contract.ts';
 import type { RoutingHost } from '../host.ts';
+import type { RoutingSettings } from '../settings.ts';
 import { duration, SECOND } from '../time.ts';
 import { type Breaker, createBreaker } from './breaker.ts';
 import { cancellation, startWatchdog, type Watchdog } from './watchdog.ts';
 
 type Batch = readonly StreamEvent[];
+
+interface Limits {
+  readonly firstMs: number;
+  readonly stallMs: number;
+  readonly totalMs: number;
+}
 
 export interface Dispatch extends Dispatcher {
   isOpen(target: Target): boolean;
@@ -30,52 +37,40 @@ export function createDispatcher(host: RoutingHost): Dispatch {
     return breaker;
   }
 
-  async function persevere<Result>(
-    target: Target,
-    signal: AbortSignal,
-    options: SendOptions | undefined,
-    attempt: (watchdog: Watchdog, breaker: Breaker) => Promise<Result>,
-  ): Promise<Result> {
-    const { firstTokenSeconds, wholeAnswerSeconds } = host.settings().routing.timeouts;
-    const silenceMs = (options?.stream ? firstTokenSeconds : wholeAnswerSeconds) * SECOND;
-    const breaker = breakerOf(target);
-    breaker.enter();
-    for (let tries = 1; ; tries++) {
-      if (signal.aborted) throw cancellation();
-      const watchdog = startWatchdog(target.id, signal, silenceMs);
-      try {
-        return await attempt(watchdog, breaker);
-      } catch (thrown) {
-        const error = toGatewayError(thrown);
-        watchdog.abort(error);
-        const waitMs = breaker.state() === 'closed' ? retryDelay(host, target, error, tries) : undefined;
-        if (waitMs === undefined) {
-          breaker.failed(error);
-          throw error;
-        }
-        options?.onRetry?.(error);
-        await sleep(waitMs, undefined, { signal }).catch(() => {});
-      }
-    }
-  }
-
   return {
-    send: (target, signal, open, options) =>
-      persevere(target, signal, options, (watchdog, breaker) => {
-        const { stallSeconds, wholeAnswerSeconds, totalSeconds } = host.settings().routing.timeouts;
-        const stallMs = (options?.stream ? stallSeconds : wholeAnswerSeconds) * SECOND;
-        const limits = { stallMs, totalMs: totalSeconds * SECOND };
-        return untilContent(supervise(open(watchdog.signal), target.id, watchdog, breaker, limits));
-      }),
-    run: (target, signal, work, options) =>
-      persevere(target, signal, options, async (watchdog, breaker) => {
-        const result = await watchdog.wait(work(watchdog.signal));
-        watchdog.release();
-        breaker.succeeded();
-        return result;
-      }),
+    async send(target, signal, open, options) {
+      const limits = limitsOf(host.settings().routing.timeouts, options?.stream);
+      const breaker = breakerOf(target);
+      breaker.enter();
+      for (let tries = 1; ; tries++) {
+        if (signal.aborted) throw cancellation();
+        const watchdog = startWatchdog(target.id, signal, limits.firstMs);
+        try {
+          return await untilContent(supervise(open(watchdog.signal), target.id, watchdog, breaker, limits));
+        } catch (thrown) {
+          const error = toGatewayError(thrown);
+          watchdog.abort(error);
+          const waitMs = breaker.state() === 'closed' ? retryDelay(host, target, error, tries) : undefined;
+          if (waitMs === undefined) {
+            breaker.failed(error);
+            throw error;
+          }
+          options?.onRetry?.(error);
+          await sleep(waitMs, undefined, { signal }).catch(() => {});
+        }
+      }
+    },
     isOpen: ({ id }) => breakers.get(id)?.state() === 'open',
     breakers: () => Object.fromEntries([...breakers].map(([id, breaker]) => [id, breaker.state()])),
+  };
+}
+
+/** An answer that is not streamed says nothing until it is complete. */
+function limitsOf(timeouts: RoutingSettings['routing']['timeouts'], stream = false): Limits {
+  return {
+    firstMs: (stream ? timeouts.firstTokenSeconds : timeouts.wholeAnswerSeconds) * SECOND,
+    stallMs: (stream ? timeouts.stallSeconds : timeouts.wholeAnswerSeconds) * SECOND,
+    totalMs: timeouts.totalSeconds * SECOND,
   };
 }
 
@@ -99,7 +94,7 @@ function supervise(
   model: string,
   watchdog: Watchdog,
   breaker: Breaker,
-  { stallMs, totalMs }: { readonly stallMs: number; readonly totalMs: number },
+  { stallMs, totalMs }: Limits,
 ): EventStream {
   const iterator = source[Symbol.asyncIterator]();
   const deadline = Date.now() + totalMs;

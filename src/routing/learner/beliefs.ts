@@ -85,6 +85,15 @@ export function bestBet(beliefs: readonly Belief[], tolerance: number): Belief |
   return highest(paretoFront(known.length ? known : acceptable), ({ success, cost }) => success / cost);
 }
 
+/** The best of the other known models, for when the chosen one fails. */
+export function runnerUp(beliefs: readonly Belief[], chosen: Belief, tolerance: number): Belief | undefined {
+  const next = bestBet(
+    beliefs.filter((belief) => belief !== chosen),
+    tolerance,
+  );
+  return next?.known ? next : undefined;
+}
+
 /**
  * A model that would displace the best bet if it were as good as it may be. Prices are known beforehand, so no call
  * is spent on a model that is too dear to win even if it never failed.
@@ -99,5 +108,7 @@ export function challenger(
   const hopefuls = beliefs.filter(
     (each) => each !== best && each.hope >= least && each.hope / each.cost > best.success / best.cost,
   );
-  return hopefuls[Math.floor(dice * hopefuls.length)];
+  // One new model at a time, the most promising first, reaches a verdict sooner than a little of each.
+  const untried = hopefuls.filter(({ calls }) => calls <= KNOWN_WEIGHT);
+  return highest(untried, ({ hope, cost }) => hope / cost) ?? hopefuls[Math.floor(dice * hopefuls.length)];
 }

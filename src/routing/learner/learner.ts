@@ -5,7 +5,7 @@ import type { BeliefView } from '../contract.ts';
 import type { RoutingHost } from '../host.ts';
 import { DAY, MINUTE } from '../time.ts';
 import type { Room } from '../wallet/wallet.ts';
-import { type Belief, believe, bestBet, challenger, type Hearsay, paretoFront } from './beliefs.ts';
+import { type Belief, believe, bestBet, challenger, type Hearsay, paretoFront, runnerUp } from './beliefs.ts';
 import { type Evidence, gatherEvidence } from './evidence.ts';
 
 export const LEARNING_INTERVAL = 15 * MINUTE;
@@ -18,6 +18,12 @@ export interface Question {
   /** Those of the targets that this call may be used to try out. */
   readonly explorable: readonly Target[];
   readonly room: Room;
+}
+
+export interface Choice {
+  /** The first choice, and perhaps a second. */
+  readonly targets: readonly Target[];
+  readonly reason: string;
 }
 
 export interface Lessons {
@@ -34,7 +40,7 @@ export interface Learner {
   /** What was last read, reading first if that never happened. */
   lessons(): Promise<Lessons>;
   /** Gives nothing until there is evidence, which leaves the choice to the rules. */
-  choose(question: Question): Promise<{ readonly target: Target; readonly reason: string } | undefined>;
+  choose(question: Question): Promise<Choice | undefined>;
   explain(question: Omit<Question, 'explorable'>): Promise<BeliefView[]>;
 }
 
@@ -113,7 +119,8 @@ export function createLearner(host: RoutingHost, listen: () => Promise<HearsayOf
       const reason = trial
         ? `The learner tried a model that may beat ${best.target.id} at ${question.task} (${figures}).`
         : `The learner chose the most success per cost at ${question.task} (${figures}).`;
-      return { target, reason };
+      const second = trial ? best : runnerUp(beliefs, best, tolerance);
+      return { targets: second ? [target, second.target] : [target], reason };
     },
     async explain(question) {
       const [beliefs, best] = await weigh(question);
