@@ -53,12 +53,7 @@ export function keyFinder(
   const variables = entry.apiKeyEnv ? [entry.apiKeyEnv] : usualVariables;
   const variable = variables.find((each) => env[each]?.trim());
   const file = entry.apiKeyFile ?? variables.map((each) => env[`${each}_FILE`]).find(Boolean);
-  const path =
-    file &&
-    resolve(
-      dataDir,
-      file.replace(/^~(?=[\\/])/, () => env.HOME ?? env.USERPROFILE ?? '~'),
-    );
+  const path = file && settingPath(file, host);
   const files = new LRUCache<string, string>({ max: 1, ttl: KEY_FILE_LIFETIME_MS, memoMethod: readKeyFile });
   return () =>
     (variable ? keyOf(env[variable], variable) : undefined) ??
