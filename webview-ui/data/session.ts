@@ -1,0 +1,56 @@
+import { tabToken } from '../host/browser.ts';
+import { host } from '../host/current.ts';
+import { createStore } from '../store.ts';
+import { get } from './api.ts';
+import { callTool, resultText } from './mcp.ts';
+import { describeError, RefusedError } from './response.ts';
+
+export interface User {
+  readonly username: string;
+  readonly role: 'admin' | 'member';
+}
+
+/** Neither is set while the tab's token is being checked. `problem` is empty on a first visit. */
+export const session = createStore<{ readonly user?: User; readonly problem?: string }>({});
+
+export function isAdmin(): boolean {
+  return session.get().user?.role === 'admin';
+}
+
+export async function resumeSession(): Promise<void> {
+  if (host.tellEditor) return session.set({ user: { username: 'owner', role: 'admin' } });
+  const token = tabToken.get();
+  if (!token) return session.set({ problem: '' });
+  await signInWithToken(token).catch((error) => session.set({ problem: describeError(error) }));
+}
+
+export async function signInWithToken(token: string): Promise<void> {
+  try {
+    if (!/^[!-~]+$/.test(token)) throw new Error('A token has no spaces or accents. Copy it again.');
+    tabToken.set(token);
+    const user = await get<User | { role: 'client' }>('/api/user/info');
+    if (user.role === 'client') throw new Error("That is a client's token, which can only make calls.");
+    session.set({ user });
+  } catch (error) {
+    tabToken.clear();
+    throw error instanceof RefusedError && error.status === 401
+      ? new Error('That token is wrong or has expired.')
+      : error;
+  }
+}
+
+export async function signInWithPassword(username: string, password: string): Promise<void> {
+  const result = await callTool('authenticate_user', { username, password }).catch((error) => {
+    // Until there are users, nothing can be called without a token.
+    const noUsers = error instanceof RefusedError && error.status === 401;
+    throw noUsers ? new Error('This gateway has no users. Sign in with its token.') : error;
+  });
+  if (result.isError) throw new Error(resultText(result));
+  await signInWithToken(JSON.parse(resultText(result)).sessionToken);
+}
+
+/** Reloads, so that nothing of one user's is left in memory for the next. */
+export function signOut(): void {
+  tabToken.clear();
+  location.replace(location.pathname);
+}

@@ -1,0 +1,140 @@
+import './memory.css';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { FactView } from '../../../src/server/api.ts';
+import { Button, Link } from '../../components/button.tsx';
+import { ask } from '../../components/dialog.tsx';
+import { Input, Options, Select } from '../../components/form.tsx';
+import { Empty, Loaded, Page, Section } from '../../components/layout.tsx';
+import { Table } from '../../components/table.tsx';
+import { post, withQuery } from '../../data/api.ts';
+import { change, reloadAll, useResource } from '../../data/live.ts';
+import { session } from '../../data/session.ts';
+import { count, moment, words } from '../../format.ts';
+import { FactGraph, MAX_DRAWN } from './fact-graph.tsx';
+
+const MEMORY = '/v1/memory';
+const FIELDS = { subject: 'The project', relation: 'is tested with', value: 'mocha' };
+
+export function Memory(): JSX.Element {
+  const self = session.get().user?.username ?? '';
+  const [caller, setCaller] = useState(self);
+  const [q, setQ] = useState('');
+  const memory = useResource<{ facts: FactView[]; callers: string[] }>(withQuery(MEMORY, { caller, q: q.trim() }), [
+    'memory',
+    'clients',
+  ]);
+
+  return (
+    <Page
+      title="Memory"
+      hint="The facts kept for each caller. No caller is ever told another's."
+      actions={
+        <>
+          <Select bare label="Caller" value={caller} onChange={setCaller}>
+            <Options of={[...new Set([self, ...(memory.data?.callers ?? []), caller])]} />
+          </Select>
+          <Input bare type="search" label="Search facts" placeholder="Search facts" value={q} onChange={setQ} />
+          <Button kind="primary" icon="add" label="Add a fact" onClick={() => edit(caller)} />
+        </>
+      }
+    >
+      <Loaded resource={memory}>
+        {({ facts }) =>
+          facts.length ? (
+            <>
+              <Section
+                card
+                title="Graph"
+                hint={facts.length > MAX_DRAWN && `${MAX_DRAWN} of ${count(facts.length)} facts. Search to see others.`}
+              >
+                <FactGraph facts={facts} />
+              </Section>
+              <FactTable facts={facts} caller={caller} />
+            </>
+          ) : (
+            <Empty
+              icon={q ? 'search' : 'type-hierarchy-sub'}
+              title={q ? 'No fact matches' : `Nothing is remembered for ${caller}`}
+            >
+              {!q &&
+                'Add a fact, or turn memory on for a caller in workspace.yaml. Relevant facts then join its conversations.'}
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function FactTable({ facts, caller }: { facts: readonly FactView[]; caller: string }): JSX.Element {
+  return (
+    <Table
+      label="Facts"
+      rows={facts}
+      keyOf={({ id }) => id}
+      columns={[
+        { title: 'Subject', cell: ({ subject }) => subject },
+        { title: 'Relation', cell: ({ relation }) => relation },
+        { title: 'Value', cell: ({ value }) => value },
+        {
+          title: 'Learned',
+          kind: 'number',
+          cell: ({ callId, time }) =>
+            callId ? (
+              <Link panel="audit" callId={callId}>
+                {moment(time)}
+              </Link>
+            ) : (
+              moment(time)
+            ),
+        },
+        {
+          title: 'Actions',
+          kind: 'actions',
+          cell: (fact) => (
+            <>
+              <Button
+                kind="icon"
+                icon="edit"
+                label="Edit"
+                subject={sentenceOf(fact)}
+                onClick={() => edit(caller, fact)}
+              />
+              <Button
+                kind="icon"
+                icon="trash"
+                label="Forget"
+                subject={sentenceOf(fact)}
+                onClick={() => confirmForget(caller, fact)}
+              />
+            </>
+          ),
+        },
+      ]}
+    />
+  );
+}
+
+const sentenceOf = ({ subject, relation, value }: FactView): string => `${subject} ${relation} ${value}`;
+
+function forget(caller: string, { id }: FactView): Promise<void> {
+  return change('DELETE', withQuery(`${MEMORY}/${encodeURIComponent(id)}`, { caller }));
+}
+
+async function confirmForget(caller: string, fact: FactView): Promise<void> {
+  const body = <p>“{sentenceOf(fact)}” is removed from disk.</p>;
+  if (await ask({ title: 'Forget this fact?', body, action: 'Forget' })) await forget(caller, fact);
+}
+
+async function edit(caller: string, old?: FactView): Promise<void> {
+  const body = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).map((name) => (
+    <Input key={name} label={words(name)} name={name} required placeholder={FIELDS[name]} defaultValue={old?.[name]} />
+  ));
+  const fields = await ask({ title: old ? 'Edit the fact' : `Add a fact for ${caller}`, body, action: 'Save' });
+  if (!fields) return;
+  const saved = await post<FactView>(MEMORY, { ...Object.fromEntries(fields), caller });
+  // A new value replaces the old one by itself; a new subject or relation makes another fact.
+  if (old && old.id !== saved.id) await forget(caller, old);
+  reloadAll();
+}

@@ -1,0 +1,57 @@
+import type { JSX } from 'preact';
+import type { DiscoveryView } from '../../../src/server/api.ts';
+import { ask } from '../../components/dialog.tsx';
+import { toast } from '../../components/toast.tsx';
+import { get } from '../../data/api.ts';
+import { change } from '../../data/live.ts';
+
+export const DISCOVER = '/api/dashboard/discover';
+const PROVIDERS = '/api/dashboard/providers';
+
+export type Found = DiscoveryView['findings'][number];
+
+/** A bridge is turned on only past its notice, and a key only past the news that it costs money. */
+export async function connect(finding: Found): Promise<void> {
+  const question = { title: `Connect ${finding.display}?`, body: <Caveat finding={finding} />, action: 'Connect' };
+  if (finding.type === 'local' || (await ask(question))) await change('POST', PROVIDERS, { names: [finding.name] });
+}
+
+export async function connectAll(): Promise<void> {
+  const { findings } = await get<DiscoveryView>(DISCOVER);
+  const fresh = findings.filter(({ found, connected }) => found && !connected);
+  if (!fresh.length) return toast('Nothing new was found on this machine.');
+  const body = fresh.map((finding) => (
+    <div key={finding.name}>
+      <label class="checkbox">
+        <input type="checkbox" name="names" value={finding.name} defaultChecked={finding.type !== 'key'} />
+        <strong>{finding.display}</strong>
+      </label>
+      <Caveat finding={finding} />
+    </div>
+  ));
+  const names = (await ask({ title: 'Connect what was found?', body, action: 'Connect' }))?.getAll('names');
+  if (names?.length) await change('POST', PROVIDERS, { names });
+}
+
+export async function disconnect({ name, display }: Pick<Found, 'name' | 'display'>): Promise<void> {
+  const body = (
+    <p>Its entry is removed from workspace.yaml, with any address or key written there. Your account is not touched.</p>
+  );
+  if (!(await ask({ title: `Disconnect ${display}?`, body, action: 'Disconnect' }))) return;
+  await change('DELETE', `${PROVIDERS}/${encodeURIComponent(name)}`);
+}
+
+function Caveat({ finding: { notice, type, detail } }: { finding: Found }): JSX.Element {
+  if (!notice)
+    return (
+      <p>{type === 'key' ? 'Billed per token. Once it is connected, the router and fallbacks may use it.' : detail}</p>
+    );
+  return (
+    <p>
+      {notice.text}{' '}
+      <a href={notice.termsUrl} target="_blank" rel="noreferrer">
+        Read the terms
+      </a>
+    </p>
+  );
+}

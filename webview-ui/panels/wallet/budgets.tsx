@@ -1,0 +1,92 @@
+import type { JSX } from 'preact';
+import type { BudgetView } from '../../../src/routing/contract.ts';
+import type { ClientView, ModelsView } from '../../../src/server/api.ts';
+import { Button } from '../../components/button.tsx';
+import { Bar } from '../../components/charts.tsx';
+import { ask } from '../../components/dialog.tsx';
+import { Input, Options, Select } from '../../components/form.tsx';
+import { Section } from '../../components/layout.tsx';
+import { get } from '../../data/api.ts';
+import { MODELS } from '../../data/models.ts';
+import { changeSettings } from '../../data/settings.ts';
+import { money, span, words } from '../../format.ts';
+import { toneOf } from './pool.tsx';
+
+type Key = Pick<BudgetView, 'scope' | 'name' | 'period'>;
+
+function setLimit({ scope, name, period }: Key, value?: number): Promise<void> {
+  return changeSettings({ path: ['wallet', 'budgets', `${scope}s`, name, period], value });
+}
+
+export function Budgets({ budgets, now }: { budgets: readonly BudgetView[]; now: number }): JSX.Element {
+  return (
+    <Section
+      title="Budgets"
+      hint="A ceiling on what a provider or a caller may spend per token, for each UTC day or month."
+      actions={<Button icon="add" label="Set a budget" onClick={addBudget} />}
+    >
+      <ul class="columns">
+        {budgets.map((budget) => {
+          const { scope, name, period, limit, spent, resetsAt } = budget;
+          const left = limit ? 1 - spent / limit : 0;
+          return (
+            <li key={`${scope}/${name}/${period}`} class="card window">
+              <div class="heading">
+                <h3>
+                  {name} <span class="muted">{scope}</span>
+                </h3>
+                <Button
+                  kind="icon"
+                  icon="trash"
+                  label="Remove"
+                  subject={`the ${period}'s budget of ${name}`}
+                  onClick={() => setLimit(budget)}
+                />
+              </div>
+              <Bar share={left} tone={toneOf(left)} />
+              <div class="heading">
+                <span>
+                  {money(spent)} of {money(limit)} spent {period === 'day' ? 'today' : 'this month'}
+                </span>
+                <span class="muted">Resets in {span(resetsAt - now)}</span>
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}
+
+async function addBudget(): Promise<void> {
+  const [{ providers }, { clients }] = await Promise.all([
+    get<ModelsView>(MODELS),
+    get<{ clients: ClientView[] }>('/api/dashboard/clients'),
+  ]);
+  const targets = [
+    ...providers
+      .filter(({ billing }) => billing === 'metered')
+      .map(({ name }) => ({ scope: 'provider' as const, name })),
+    ...[...clients, { name: 'owner' }].map(({ name }) => ({ scope: 'caller' as const, name })),
+  ];
+  const body = (
+    <>
+      <Select label="For" name="target">
+        {targets.map(({ scope, name }, at) => (
+          <option key={`${scope}/${name}`} value={at}>
+            {name} ({scope})
+          </option>
+        ))}
+      </Select>
+      <div class="row">
+        <Input label="US dollars" name="limit" type="number" min={0} step="any" required />
+        <Select label="Per" name="period">
+          <Options of={['month', 'day']} text={words} />
+        </Select>
+      </div>
+    </>
+  );
+  const fields = await ask({ title: 'Set a budget', body, action: 'Save' });
+  const target = fields && targets[Number(fields.get('target'))];
+  if (target) await setLimit({ ...target, period: fields.get('period') as Key['period'] }, Number(fields.get('limit')));
+}

@@ -1,0 +1,140 @@
+import type { JSX } from 'preact';
+import type { PoolView } from '../../../src/routing/contract.ts';
+import type { SettingsView } from '../../../src/server/api.ts';
+import { Button } from '../../components/button.tsx';
+import { Bar, Ranking } from '../../components/charts.tsx';
+import { ask } from '../../components/dialog.tsx';
+import { Input } from '../../components/form.tsx';
+import { Badge, type Tone } from '../../components/icon.tsx';
+import { Notice, Section } from '../../components/layout.tsx';
+import { get } from '../../data/api.ts';
+import { change } from '../../data/live.ts';
+import { changeSettings, SETTINGS } from '../../data/settings.ts';
+import { ago, percent, plural, span } from '../../format.ts';
+
+export const WALLET = '/api/dashboard/wallet';
+
+export function toneOf(left: number): Tone {
+  if (left <= 0.05) return 'bad';
+  return left <= 0.2 ? 'warning' : 'good';
+}
+
+export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Element {
+  const { name, plan, providers, windows, stopped, callers } = pool;
+  const resume = (): Promise<void> => change('POST', `${WALLET}/pools/${encodeURIComponent(name)}/resume`, {});
+  return (
+    <Section
+      card
+      title={name}
+      hint={`${plan ? `${plan} plan, through` : 'Through'} ${providers.join(', ')}`}
+      actions={
+        <Button kind="icon" icon="settings-gear" label="Limits of" subject={name} onClick={() => editLimits(name)} />
+      }
+    >
+      {stopped && (
+        <Notice tone="warning">
+          {stopped.reason} {stopped.until && `It resumes in ${span(stopped.until - now)}. `}
+          <Button kind="quiet" label="Resume" subject={name} onClick={resume} />
+        </Notice>
+      )}
+      {windows.map((window) => (
+        <Window key={window.name} window={window} estimated={pool.source === 'estimate'} now={now} />
+      ))}
+      {callers.length > 0 && (
+        <div class="pool-callers">
+          <h3 class="muted">Used by</h3>
+          <Ranking
+            rows={callers.map(({ name, calls }) => ({ name, value: calls }))}
+            format={(calls) => plural(calls, 'call')}
+          />
+        </div>
+      )}
+      <p class="muted pool-source">{sourceOf(pool, now)}</p>
+    </Section>
+  );
+}
+
+function sourceOf({ source, asOf }: PoolView, now: number): string {
+  if (source === 'vendor') return `Reported by the vendor${asOf ? ` ${ago(asOf, now)}` : ''}.`;
+  if (source === 'estimate') return 'An estimate from the calls through this gateway. Use elsewhere is not counted.';
+  return 'The vendor has reported nothing yet. Set a limit to get an estimate.';
+}
+
+function Window({
+  window,
+  estimated,
+  now,
+}: {
+  window: PoolView['windows'][number];
+  estimated: boolean;
+  now: number;
+}): JSX.Element {
+  const { name, used, resetsAt, runsDryAt } = window;
+  const left = Math.max(0, 1 - used);
+  return (
+    <div class="window">
+      <div class="heading">
+        <span>{name}</span>
+        <strong>
+          {estimated && 'About '}
+          {percent(left)} left
+        </strong>
+      </div>
+      <Bar share={left} tone={toneOf(left)} />
+      <div class="heading">
+        <span class="muted">{resetsAt && `Resets in ${span(resetsAt - now)}`}</span>
+        {left > 0 && runsDryAt && (
+          <Badge icon="warning" tone="warning" text={`Runs dry in ${span(runsDryAt - now)} at this pace`} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+async function editLimits(name: string): Promise<void> {
+  const current = (await get<SettingsView>(SETTINGS)).settings.wallet.pools[name];
+  const switches = [
+    ['allowPastLimit', 'Go on past the plan, where the vendor charges for it'],
+    ['allowCharges', 'Go on after the vendor has charged for a call'],
+  ] as const;
+  const body = (
+    <>
+      <p class="muted">Where the vendor reports nothing, the gateway counts calls in a rolling window.</p>
+      <div class="row">
+        <Input
+          label="Calls"
+          name="messages"
+          type="number"
+          min={1}
+          placeholder="Default"
+          defaultValue={current?.messages}
+        />
+        <Input
+          label="In hours"
+          name="hours"
+          type="number"
+          min={0}
+          step="any"
+          placeholder="3"
+          defaultValue={current?.hours}
+        />
+      </div>
+      <div>
+        {switches.map(([key, label]) => (
+          <label key={key} class="checkbox">
+            <input type="checkbox" name={key} defaultChecked={current?.[key]} />
+            {label}
+          </label>
+        ))}
+      </div>
+    </>
+  );
+  const fields = await ask({ title: `Limits of ${name}`, body, action: 'Save' });
+  if (!fields) return;
+  const number = (key: string): number | undefined => (fields.get(key) ? Number(fields.get(key)) : undefined);
+  const flags = Object.fromEntries(switches.map(([key]) => [key, fields.has(key)]));
+  await changeSettings({
+    path: ['wallet', 'pools', name],
+    value: { messages: number('messages'), hours: number('hours'), ...flags },
+  });
+}
