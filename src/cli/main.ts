@@ -1,11 +1,13 @@
 #!/usr/bin/env node
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../core/errors.ts';
+import { copyHistory } from './copy-history.ts';
 import { discover } from './discover.ts';
 import { doctor } from './doctor.ts';
 import { type Flags, withGateway } from './gateway.ts';
 import { serve } from './serve.ts';
+import { addUser, changePassword, listUsers, removeUser } from './user.ts';
 
 const program = new Command('llm-gateway')
   .description(manifest.description)
@@ -45,6 +47,19 @@ command('discover', 'look for CLIs, local servers and keys, and connect them')
 command('mcp', 'serve MCP on standard input and output, starting a gateway if none is running').action(
   async (flags: Flags) => (await import('./mcp.ts')).relayMcp(flags),
 );
+
+const user = program
+  .command('user')
+  .description("manage a team's users; a password is asked for, or read from standard input");
+command('add <name>', 'add a user', user)
+  .addOption(new Option('--role <role>', 'what they may do').choices(['admin', 'member']).default('member'))
+  .option('--reclaim', "give out a removed user's name, and with it their history and memory")
+  .action(addUser);
+command('remove <name>', 'remove a user and revoke their tokens', user).action(removeUser);
+command('passwd <name>', "change a user's password and end their sessions", user).action(changePassword);
+command('list', 'list the users', user).action(listUsers);
+
+command('copy-history', 'copy the local history and state into the PostgreSQL of DATABASE_URL').action(copyHistory);
 
 try {
   await program.parseAsync();

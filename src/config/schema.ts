@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { bridgeSettings } from '../bridges/settings.ts';
 import { guardSettings } from '../guards/settings.ts';
+import { memorySettings } from '../memory/settings.ts';
+import { pluginSettings } from '../plugins/settings.ts';
 import { providerEntry } from '../providers/settings.ts';
 import { routingShape } from '../routing/settings.ts';
 import { storeSettings } from '../store/settings.ts';
@@ -60,6 +62,8 @@ export const settingsSchema = z
     ...routingShape,
     bridges: bridgeSettings,
     guards: guardSettings,
+    memory: memorySettings,
+    plugins: pluginSettings,
     storage: storeSettings,
     server: serverSettings,
     webApi: webApiSettings,

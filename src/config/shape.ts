@@ -39,7 +39,7 @@ export function* leaves(
 ): Generator<[readonly string[], Shape]> {
   if (shape.properties) {
     for (const [key, child] of Object.entries(shape.properties)) yield* leaves(child, [...path, key]);
-  } else if (shape.additionalProperties && shape.additionalProperties.properties) {
+  } else if (typeof shape.additionalProperties === 'object' && shape.additionalProperties.properties) {
     yield* leaves(shape.additionalProperties, [...path, 'NAME']);
   } else if (shape.items?.properties) {
     yield* leaves(shape.items, [...path.slice(0, -1), `${path.at(-1)}[]`]);

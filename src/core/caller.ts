@@ -21,3 +21,8 @@ export function callerKey({ user, name }: Pick<Caller, 'user' | 'name'>): string
 export function scopeOf({ role, user }: Caller): string | undefined {
   return role === 'admin' ? undefined : user;
 }
+
+/** Whether a caller may see figures that add up everybody's calls, such as quota and metrics. */
+export function seesWholeGateway({ role, user }: Caller): boolean {
+  return role === 'admin' || user === OWNER;
+}

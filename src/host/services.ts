@@ -1,19 +1,25 @@
+import { dirname } from 'node:path';
 import { createLending } from '../bridges/editor/index.ts';
 import { bridgeProviders } from '../bridges/index.ts';
 import { openConfig } from '../config/file.ts';
 import type { Settings } from '../config/schema.ts';
 import { messageOf } from '../core/errors.ts';
 import { createGuards } from '../guards/index.ts';
+import { createFacts } from '../memory/facts.ts';
+import { createMemory } from '../memory/index.ts';
 import { createCatalog } from '../pipeline/catalog.ts';
 import { createFlights } from '../pipeline/flights.ts';
 import { createLeaderboard } from '../pipeline/leaderboard.ts';
 import { createPipeline } from '../pipeline/pipeline.ts';
+import { createPlugins } from '../plugins/index.ts';
 import type { ProviderHost } from '../providers/factory.ts';
 import { httpProviders } from '../providers/index.ts';
 import { createRouting } from '../routing/index.ts';
 import { createEventHub } from '../server/events.ts';
+import { createMetrics } from '../server/metrics.ts';
 import type { Services } from '../server/services.ts';
 import { createTokens } from '../server/tokens.ts';
+import { createUsers } from '../server/users.ts';
 import { openStorage } from '../store/index.ts';
 import type { GatewayOptions } from './contract.ts';
 import { configFileOf, dataDirOf } from './data-dir.ts';
@@ -59,8 +65,16 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
   const catalog = createCatalog({ http, bridges, log, settings, onChange: () => events.changed('providers') });
   const routing = createRouting({ catalog, storage, settings, log, changed: events.changed });
   const guards = createGuards(() => settings().guards);
-  const flights = createFlights(events.calls);
-  const pipeline = createPipeline({ ...routing, guards, calls: storage.calls, flights, log });
+  const facts = createFacts(storage.state, guards.isSensitive, () => events.changed('memory'));
+  const memory = createMemory(facts, () => settings().memory, log);
+  const plugins = createPlugins(() => settings().plugins, dirname(config.file), log);
+  const metrics = createMetrics();
+  const flights = createFlights((active, ended) => {
+    events.calls(active, ended);
+    metrics.count(active, ended);
+  });
+  const pipeline = createPipeline({ ...routing, guards, memory, plugins, calls: storage.calls, flights, log });
+  const tokens = createTokens(storage.state, ownerToken);
   onSettings = () => {
     catalog.sync();
     events.changed('settings');
@@ -75,7 +89,10 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
     routing,
     pipeline,
     leaderboard: createLeaderboard(storage, () => events.changed('races')),
-    tokens: createTokens(storage.state, ownerToken),
+    memory,
+    tokens,
+    users: createUsers(storage.state, tokens),
+    metrics,
     events,
     log,
     async close(graceMs) {

@@ -3,7 +3,7 @@ import { type EventStream, filterStream } from '../core/events.ts';
 import { type CallContext, isLocal, type Target } from '../core/provider.ts';
 import type { ChatRequest } from '../core/request.ts';
 import type { Screening } from '../guards/contract.ts';
-import type { Dispatcher, Ticket, Wallet } from '../routing/contract.ts';
+import type { Dispatcher, Route, Ticket, Wallet } from '../routing/contract.ts';
 import { allowsFallback } from '../routing/index.ts';
 import type { Call, Progress } from './call.ts';
 
@@ -33,12 +33,10 @@ export interface Served {
 const MODEL_FAULTS: readonly (ErrorKind | undefined)[] = ['upstream', 'unavailable', 'timeout', 'refused'];
 
 /** Tries each target in turn, until one gives content or fails in a way that the next would too. */
-export async function firstToAnswer(
-  services: AttemptServices,
-  targets: readonly Target[],
-  cleared: Cleared,
-): Promise<Served> {
-  const { progress, signal } = cleared;
+export async function firstToAnswer(services: AttemptServices, route: Route, cleared: Cleared): Promise<Served> {
+  const { call, progress, signal } = cleared;
+  const targets = route.targets.slice(0, call.fallback === false ? 1 : undefined);
+  let findMore = call.fallback === false ? undefined : route.fallbacks;
   const errors: GatewayError[] = [];
   for (const target of targets) {
     signal.throwIfAborted();
@@ -57,6 +55,10 @@ export async function firstToAnswer(
       note(error);
       if (!allowsFallback(error)) throw error;
       errors.push(error);
+    }
+    if (findMore && errors.length === targets.length) {
+      targets.push(...(await findMore()));
+      findMore = undefined;
     }
   }
   throw combined(errors, targets);

@@ -43,6 +43,8 @@ export interface Progress {
   /** Those that failed of their own fault before another was tried. */
   readonly failedModels: string[];
   task: TaskType;
+  /** The request's last system message holds remembered facts. */
+  recalled?: boolean;
   screening?: Screening;
   reason: string;
   target?: Target;

@@ -146,7 +146,13 @@ export function createCatalog({ http, bridges, log, settings, onChange }: Catalo
     providers: () => [...slots.values(), echo].map(({ provider }) => provider),
     listings,
     async targets() {
-      await listings();
+      await awaitScan();
+      // A provider that is down is asked again in the background, so that it does not slow calls to the others.
+      const firstListing = (slot: Slot): unknown => {
+        const loading = listingOf(slot);
+        return slot.listing ?? loading;
+      };
+      await Promise.all([...slots.values(), echo].map(firstListing));
       all ??= [...slots.values(), echo].flatMap(({ listing }) => listing?.targets ?? []);
       return all;
     },

@@ -1,22 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { type Answer, collect, createCollector } from '../core/answer.ts';
 import type { CallRecord } from '../core/call.ts';
-import { GatewayError, toGatewayError } from '../core/errors.ts';
+import { GatewayError, messageOf, toGatewayError } from '../core/errors.ts';
 import type { EventFilter, EventStream } from '../core/events.ts';
 import type { Log } from '../core/provider.ts';
 import { type ChatRequest, textOf } from '../core/request.ts';
 import type { CallLog } from '../core/storage.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Guards } from '../guards/contract.ts';
+import type { AsyncEventFilter } from '../plugins/index.ts';
 import type { Router } from '../routing/contract.ts';
 import { classify } from '../routing/index.ts';
-import { type AttemptServices, firstToAnswer, type Served } from './attempts.ts';
+import { type AttemptServices, type Cleared, firstToAnswer, type Served } from './attempts.ts';
 import type { Call, Progress, Run } from './call.ts';
 import type { Flights } from './flights.ts';
 import { createInterner } from './intern.ts';
+import { type PrepareServices, prepare, servedByPlugin, usesMemory } from './prepare.ts';
 import { type Outcome, toRecord } from './record.ts';
 
-export interface PipelineServices extends AttemptServices {
+export interface PipelineServices extends PrepareServices, AttemptServices {
   readonly guards: Guards;
   readonly router: Router;
   readonly calls: CallLog;
@@ -32,9 +34,16 @@ export interface Pipeline {
   complete(call: Call): Promise<{ readonly answer: Answer; readonly record: CallRecord }>;
 }
 
+/** A call at its first content, with the stages that its answer has yet to pass. */
+interface Opened extends Served {
+  readonly restore?: EventFilter;
+  readonly post?: AsyncEventFilter;
+}
+
 /** The one path of every call. */
 export function createPipeline(services: PipelineServices): Pipeline {
-  const { guards, router, calls, flights, log } = services;
+  const { guards, router, memory, calls, flights, log } = services;
+  const logFailure = (failure: unknown): void => log('error', messageOf(failure));
   const intern = createInterner();
 
   async function ask(
@@ -42,28 +51,46 @@ export function createPipeline(services: PipelineServices): Pipeline {
     entry: string,
     { caller }: Call,
     parent: string,
-    signal: AbortSignal,
+    signal?: AbortSignal,
   ): Promise<string> {
-    const { answer } = await complete({ request, caller, entry, parent, signal, internal: true });
+    const { answer } = await complete({ request, caller, entry, parent, signal, internal: true, cache: 'skip' });
     return textOf(answer.parts);
   }
 
-  /** Everything up to the first content. */
-  async function open(call: Call, progress: Progress, signal: AbortSignal): Promise<Served & { restore: EventFilter }> {
+  async function servedByModel(cleared: Cleared): Promise<Served> {
+    const { call, request, progress } = cleared;
     const { caller, operation = 'chat' } = call;
-    const request = intern(call.request);
-    progress.task = call.task ?? classify(request);
-    const screening = guards.screen(request, caller, { callId: progress.id, entry: call.entry });
-    progress.screening = screening;
-    if (!call.internal) await guards.admit(screening, (question) => ask(question, 'judge', call, progress.id, signal));
-    progress.inputTokens = estimateTokens.request(request);
     const route = await router.route({ request, caller, task: progress.task, operation });
     progress.reason = route.reason;
-    const targets = call.fallback === false ? route.targets.slice(0, 1) : route.targets;
-    const served = await firstToAnswer(services, targets, { call, request, screening, progress, signal });
-    progress.firstTokenMs = Date.now() - progress.time;
+    const served = await firstToAnswer(services, route, cleared);
     route.answeredBy?.(served.target);
-    return { ...served, restore: progress.sentRedacted ? screening.restore() : (batch) => batch };
+    return served;
+  }
+
+  /** Everything up to the first content. */
+  async function open(call: Call, progress: Progress, signal: AbortSignal): Promise<Opened> {
+    const { caller, entry, operation = 'chat' } = call;
+    const { hooks, error, answer, ...prepared } = await prepare(services, call, progress, signal);
+    const request = intern(prepared.request);
+    progress.task = call.task ?? classify(request);
+    const screening = guards.screen(request, caller, { callId: progress.id, entry });
+    progress.screening = screening;
+    // Only now, so that the audit shows what a plugin refused.
+    if (error) throw error;
+    if (!call.internal) await guards.admit(screening, (question) => ask(question, 'judge', call, progress.id, signal));
+    progress.inputTokens = estimateTokens.request(request);
+    const served = answer
+      ? servedByPlugin(answer, screening, progress)
+      : await servedByModel({ call, request, screening, progress, signal });
+    progress.firstTokenMs = Date.now() - progress.time;
+    const defend = (): EventFilter => screening.defend(progress.outputFindings);
+    return {
+      ...served,
+      restore: progress.sentRedacted ? screening.restore() : undefined,
+      post: call.send
+        ? undefined
+        : hooks?.post({ request, caller, entry, operation, signal, model: served.target.id }, defend),
+    };
   }
 
   async function* stages(call: Call, progress: Progress, controller: AbortController): EventStream {
@@ -71,27 +98,30 @@ export function createPipeline(services: PipelineServices): Pipeline {
     calls.assertWritable();
     const land = flights.takeOff(controller, call.signal);
     const collector = createCollector();
-    let served: Served | undefined;
+    let opened: Opened | undefined;
 
     async function audit(outcome: Outcome): Promise<void> {
       const record = toRecord(call, progress, collector.parts(), outcome);
       progress.record = record;
       await Promise.all([
         calls.append(record),
-        served?.ticket?.settle({ served: true, cost: record.cost, error: outcome.error }),
+        opened?.ticket?.settle({ served: true, cost: record.cost, error: outcome.error }).catch(logFailure),
       ]);
+      if (outcome.finish && usesMemory(call, memory))
+        memory.learn(record, call.caller, (request) => ask(request, 'memory', call, record.id));
     }
 
     let error: GatewayError | undefined;
     try {
-      const opened = await open(call, progress, signal);
-      served = opened;
-      for await (const batch of opened.events) {
+      opened = await open(call, progress, signal);
+      const { events, restore, post } = opened;
+      for await (const batch of events) {
         collector.push(batch);
-        const restored = opened.restore(batch);
+        const restored = restore ? restore(batch) : batch;
+        const shown = post ? await post(restored) : restored;
         const last = batch.at(-1);
         if (last?.type === 'finish') await audit({ finish: last });
-        yield restored;
+        yield shown;
       }
       collector.answer();
     } catch (thrown) {
@@ -101,7 +131,7 @@ export function createPipeline(services: PipelineServices): Pipeline {
       if (!progress.record) {
         error ??= signal.aborted ? toGatewayError(signal.reason) : new GatewayError('cancelled', 'The client hung up.');
         controller.abort(error);
-        await audit({ error }).catch((failure: unknown) => log('error', toGatewayError(failure).message));
+        await audit({ error }).catch(logFailure);
       }
       land(progress.record);
     }

@@ -29,7 +29,9 @@ export function toRecord(
   const conceal = (text: string): string => screening?.concealText(text) ?? '';
   const name = (text: string): string => conceal(text).slice(0, NAME_CHARACTERS);
   const requestedModel = call.request.model === target?.id ? target.id : name(call.request.model);
-  const request: ChatRequest = { system: [], messages: [], tools: [], ...screening?.audited, model: requestedModel };
+  const audited: ChatRequest = { system: [], messages: [], tools: [], ...screening?.audited, model: requestedModel };
+  // Facts stay out of the history, so that a forgotten one is gone from disk.
+  const request = progress.recalled ? { ...audited, system: audited.system.slice(0, -1) } : audited;
   const answered = progress.firstTokenMs !== undefined;
   const estimate = (): Usage => ({ inputTokens: progress.inputTokens, outputTokens: estimateTokens.parts(parts) });
   const usage = finish?.usage ?? (answered ? estimate() : NO_USAGE);
@@ -74,7 +76,7 @@ export function toRecord(
     preview: textOf(lastPrompt(request)?.parts ?? []).slice(0, PREVIEW_CHARACTERS),
     fingerprint: digest(request.messages.map(digestOf).join('')),
     request,
-    answer: screening?.conceal(parts) ?? [],
+    answer: screening && call.entry !== 'memory' ? screening.conceal(parts) : [],
   };
 }
 

@@ -134,11 +134,4 @@ export interface HistoryView {
  * `GET /v1/memory?caller=&q=` gives `{facts, callers}`; `POST /v1/memory {subject, relation, value, caller?}` adds or
  * replaces; `DELETE /v1/memory/:id?caller=` forgets.
  */
-export interface FactView {
-  readonly id: string;
-  readonly subject: string;
-  readonly relation: string;
-  readonly value: string;
-  readonly callId?: string;
-  readonly time: number;
-}
+export type { Fact as FactView } from '../memory/facts.ts';

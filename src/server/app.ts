@@ -3,11 +3,17 @@ import { Hono } from 'hono';
 import { GatewayError, toGatewayError } from '../core/errors.ts';
 import { checkHostAndOrigin, requireToken } from './access.ts';
 import { sendError } from './respond.ts';
+import { audioRoutes } from './routes/audio.ts';
 import { batchRoutes } from './routes/batch.ts';
 import { chatRoutes } from './routes/chat.ts';
 import { clientRoutes } from './routes/clients.ts';
+import { embeddingRoutes } from './routes/embeddings.ts';
 import { eventRoutes } from './routes/events.ts';
+import { federationRoutes, peerRoutes } from './routes/federation.ts';
+import { historyRoutes } from './routes/history.ts';
 import { mcpRoutes } from './routes/mcp.ts';
+import { memoryRoutes } from './routes/memory.ts';
+import { metricsRoutes } from './routes/metrics.ts';
 import { modelRoutes } from './routes/models.ts';
 import { overviewRoutes } from './routes/overview.ts';
 import { presetRoutes } from './routes/preset.ts';
@@ -15,8 +21,11 @@ import { providerRoutes } from './routes/providers.ts';
 import { publicRoutes } from './routes/public.ts';
 import { raceRoutes } from './routes/races.ts';
 import { replayRoutes } from './routes/replay.ts';
+import { routingRoutes } from './routes/routing.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { simpleRoutes } from './routes/simple.ts';
+import { userRoutes } from './routes/users.ts';
+import { walletRoutes } from './routes/wallet.ts';
 import { webApiRoutes } from './routes/web-api.ts';
 import type { App, Owner, Services } from './services.ts';
 
@@ -34,6 +43,15 @@ const ROUTES = [
   batchRoutes,
   overviewRoutes,
   presetRoutes,
+  historyRoutes,
+  walletRoutes,
+  routingRoutes,
+  embeddingRoutes,
+  audioRoutes,
+  memoryRoutes,
+  userRoutes,
+  metricsRoutes,
+  federationRoutes,
 ];
 
 export function createApp(services: Services, owner: Owner): App {
@@ -41,6 +59,7 @@ export function createApp(services: Services, owner: Owner): App {
   app.use(checkHostAndOrigin(services));
   publicRoutes(app, services, owner);
   mcpRoutes(app, services);
+  peerRoutes(app, services);
 
   app.use(requireToken(services));
   for (const mount of ROUTES) mount(app, services);

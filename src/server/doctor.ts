@@ -2,8 +2,8 @@ import { messageOf } from '../core/errors.ts';
 import { promptRequest } from '../core/request.ts';
 import type { Call } from '../pipeline/call.ts';
 import type { Listing } from '../pipeline/catalog.ts';
+import { NO_PROVIDER } from '../routing/index.ts';
 import type { DiscoveryView, DoctorView } from './api.ts';
-import { NO_PROVIDER_ADVICE } from './models-view.ts';
 import type { Services } from './services.ts';
 
 type Check = DoctorView['checks'][number];
@@ -42,7 +42,7 @@ export async function examine(services: Services, trial?: Trial): Promise<Doctor
         detail: found ? `Not connected. ${detail}` : detail,
         status,
       })),
-      ...(providers.length ? [] : [{ name: 'providers', ok: false, detail: NO_PROVIDER_ADVICE }]),
+      ...(providers.length ? [] : [{ name: 'providers', ok: false, detail: NO_PROVIDER }]),
     ],
   };
 }

@@ -1,11 +1,8 @@
 import { type Caller, OWNER } from '../core/caller.ts';
 import type { Listing, LiveCatalog } from '../pipeline/catalog.ts';
+import { NO_PROVIDER } from '../routing/index.ts';
 import type { ModelsView, ProviderView } from './api.ts';
 import type { Services } from './services.ts';
-
-export const NO_PROVIDER_ADVICE =
-  'No provider is connected. Install Claude Code, Codex or the Copilot CLI and run "LLM Gateway: Discover and connect all" ' +
-  '(or `llm-gateway discover`), start Ollama or LM Studio, or set a key such as OPENAI_API_KEY. Until then the model "echo" answers.';
 
 /** Subscriptions serve their owner alone, so nobody else sees them. */
 export async function listingsFor({ user }: Caller, catalog: LiveCatalog): Promise<readonly Listing[]> {
@@ -19,7 +16,7 @@ export async function modelsView(caller: Caller, { catalog, config }: Services):
     providers,
     defaultModel,
     clientModels,
-    advice: providers.some(({ name }) => name !== 'echo') ? undefined : NO_PROVIDER_ADVICE,
+    advice: providers.some(({ name }) => name !== 'echo') ? undefined : NO_PROVIDER,
   };
 }
 

@@ -5,13 +5,16 @@ import type { Config } from '../config/file.ts';
 import type { Caller } from '../core/caller.ts';
 import type { Log } from '../core/provider.ts';
 import type { Storage } from '../core/storage.ts';
-import type { createGuards } from '../guards/index.ts';
+import type { Guards } from '../guards/contract.ts';
+import type { Memory } from '../memory/index.ts';
 import type { LiveCatalog } from '../pipeline/catalog.ts';
 import type { Leaderboard } from '../pipeline/leaderboard.ts';
 import type { Pipeline } from '../pipeline/pipeline.ts';
 import type { createRouting } from '../routing/index.ts';
 import type { EventHub } from './events.ts';
+import type { Metrics } from './metrics.ts';
 import type { Tokens } from './tokens.ts';
+import type { Users } from './users.ts';
 
 /** Everything that a route may use. */
 export interface Services {
@@ -19,11 +22,14 @@ export interface Services {
   readonly storage: Storage;
   readonly catalog: LiveCatalog;
   readonly lending: Lending;
-  readonly guards: ReturnType<typeof createGuards>;
+  readonly guards: Guards;
   readonly routing: ReturnType<typeof createRouting>;
   readonly pipeline: Pipeline;
   readonly leaderboard: Leaderboard;
+  readonly memory: Memory;
   readonly tokens: Tokens;
+  readonly users: Users;
+  readonly metrics: Metrics;
   readonly events: EventHub;
   readonly log: Log;
 }

@@ -1,4 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
+import * as z from 'zod';
 import { type Caller, OWNER, OWNER_CALLER } from '../core/caller.ts';
 import type { State } from '../core/storage.ts';
 
@@ -15,6 +16,11 @@ export interface Tokens {
   /** Resolves to how many were revoked. */
   revoke(matches: (grant: Grant) => boolean): Promise<number>;
 }
+
+/** The name of a user or a client. */
+export const callerName = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, 'Use up to 64 small letters, digits, dots, dashes and underscores');
 
 export function newToken(): string {
   return `lgw_${randomBytes(32).toString('base64url')}`;

@@ -21,6 +21,7 @@ import type { Tool } from './tool.ts';
 export interface Session {
   readonly id: string;
   readonly caller: Caller;
+  readonly address: string;
   readonly tools: readonly Tool[];
 }
 
@@ -51,7 +52,7 @@ const listed = memoize(
 export function mcpServers(): (session: Session) => Server {
   const underWay = new Map<string, () => void>();
 
-  return ({ id, caller, tools }) => {
+  return ({ id, caller, address, tools }) => {
     const info = { name: 'llm-gateway', title: manifest.displayName, version: manifest.version };
     const server = new Server(info, { capabilities: { tools: {}, logging: {} }, jsonSchemaValidator });
     const keyOf = (request?: RequestId): string => JSON.stringify([callerKey(caller), id, request]);
@@ -76,6 +77,7 @@ export function mcpServers(): (session: Session) => Server {
         try {
           const result = (await tool.run(validate(tool.input, params.arguments ?? {}), {
             caller,
+            address,
             signal: cancelled.signal,
             progress,
           })) as JsonObject;

@@ -4,6 +4,8 @@ import type { JsonObject } from '../../core/json.ts';
 
 export interface ToolContext {
   readonly caller: Caller;
+  /** The network address that the request came from. */
+  readonly address: string;
   readonly signal: AbortSignal;
   /** Tells a client that asked for it how far the work is. The number must grow. */
   progress(done: number, message: string): Promise<void>;

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { createCollector } from '../../core/answer.ts';
-import { OWNER } from '../../core/caller.ts';
+import { OWNER, seesWholeGateway } from '../../core/caller.ts';
 import { openaiChat } from '../../dialects/openai-chat/index.ts';
+import { embed } from '../../pipeline/embed.ts';
 import { recordOf } from '../../pipeline/pipeline.ts';
 import { race, raceOptions } from '../../pipeline/race.ts';
 import { replay, replayInput } from '../../pipeline/replay.ts';
@@ -63,6 +64,29 @@ export function gatewayTools(services: Services): Tool[] {
       },
     }),
     tool({
+      name: 'gateway_embed',
+      title: 'Embed texts',
+      description:
+        'Turns texts into vectors with an embedding model. Personal data is redacted on the way to a cloud model.',
+      effect: 'model',
+      input: z.strictObject({
+        input: z
+          .union([z.string().min(1), z.array(z.string().min(1)).min(1).max(2048)])
+          .describe('One text or several.'),
+        model: z.string().min(1).default('default').describe('An embedding model, as provider/model.'),
+        dimensions: z.int().positive().optional(),
+      }),
+      output: z.object({ model: z.string(), embeddings: z.array(z.array(z.number())) }),
+      async run({ input, ...wanted }, { caller, signal }) {
+        const { model, vectors } = await embed(
+          pipeline,
+          { caller, signal, entry: 'mcp' },
+          { ...wanted, inputs: [input].flat() },
+        );
+        return { model, embeddings: vectors.map((vector) => [...vector]) };
+      },
+    }),
+    tool({
       name: 'gateway_discover',
       title: 'List providers and models',
       description:
@@ -88,7 +112,7 @@ export function gatewayTools(services: Services): Tool[] {
       title: 'Show the quota left',
       description: "Shows what is left of each subscription's quota, when it resets, and each money budget.",
       effect: 'read',
-      allows: ({ user, role }) => user === OWNER || role === 'admin',
+      allows: seesWholeGateway,
       input: z.strictObject({}),
       output: z.object({
         pools: z.array(z.looseObject({ name: z.string() })),

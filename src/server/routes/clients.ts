@@ -3,13 +3,9 @@ import { GatewayError } from '../../core/errors.ts';
 import type { ClientView } from '../api.ts';
 import { readInput } from '../body.ts';
 import type { App, Services } from '../services.ts';
-import type { Grant } from '../tokens.ts';
+import { callerName, type Grant } from '../tokens.ts';
 
-const clientInput = z.strictObject({
-  name: z
-    .string()
-    .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, 'Use up to 64 small letters, digits, dots, dashes and underscores'),
-});
+const clientInput = z.strictObject({ name: callerName });
 
 function isClient(user: string, name?: string): (grant: Grant) => boolean {
   return (grant) => grant.role === 'client' && grant.user === user && grant.name === (name ?? grant.name);
@@ -37,10 +33,5 @@ export function clientRoutes(app: App, { tokens, events }: Services): void {
     const revoked = await tokens.revoke(isClient(c.get('caller').user, c.req.param('name')));
     events.changed('clients');
     return c.json({ revoked });
-  });
-
-  app.get('/api/user/info', (c) => {
-    const { user, role } = c.get('caller');
-    return c.json({ username: user, role });
   });
 }

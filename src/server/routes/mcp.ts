@@ -5,12 +5,17 @@ import type { App, Ctx, Services } from '../services.ts';
 export function mcpRoutes(app: App, services: Services): void {
   let transports: Promise<McpTransports> | undefined;
 
-  async function serve(c: Ctx, way: keyof McpTransports): Promise<Response> {
-    const caller = await identify(c.env.incoming.headers, services.tokens);
-    if (!caller) throw missingToken();
-    // The SDK is large, and many users never call it.
+  /** The SDK is large, and many users never call it. */
+  function load(): Promise<McpTransports> {
     transports ??= import('../mcp/transports.ts').then(({ createMcpTransports }) => createMcpTransports(services));
-    return (await transports)[way](c, caller);
+    return transports;
+  }
+
+  async function serve(c: Ctx, way: Exclude<keyof McpTransports, 'anonymous'>): Promise<Response> {
+    const caller = await identify(c.env.incoming.headers, services.tokens);
+    if (caller) return (await load())[way](c, caller);
+    if (way === 'streamable' && (await services.users.list()).length) return (await load()).anonymous(c);
+    throw missingToken();
   }
 
   app.post('/mcp', (c) => serve(c, 'streamable'));

@@ -1,0 +1,15 @@
+// Keeps documents that are marked as confidential away from every model, and adds the team's rules to each chat.
+
+const RULES = 'Write British English. Prefer the standard library to a new dependency.';
+const MARKING = /\bSTRICTLY CONFIDENTIAL\b/;
+
+/** @type {import('adaptive-llm-gateway').PreHook} */
+export function pre({ request, operation }) {
+  if (MARKING.test(JSON.stringify(request.messages))) return { refuse: 'It holds a document marked as confidential.' };
+  if (operation !== 'chat') return;
+  const rules = {
+    role: /** @type {const} */ ('system'),
+    parts: [{ type: /** @type {const} */ ('text'), text: RULES }],
+  };
+  return { request: { ...request, system: [...request.system, rules] } };
+}
