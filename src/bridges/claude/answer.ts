@@ -1,0 +1,40 @@
+import type { FinishEvent } from '../../core/events.ts';
+import { eventDecoder } from '../../dialects/answer-decoder.ts';
+import { anthropicCodec } from '../../dialects/anthropic/index.ts';
+import type { Bridge } from '../bridge.ts';
+import { vendorFailure } from '../failures.ts';
+import type { Feed } from '../feed.ts';
+import type { Output, RateLimits, Result } from './wire.ts';
+
+/** Passes one generation on to the feed. */
+export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => void {
+  const decode = eventDecoder(anthropicCodec);
+  let finish: FinishEvent | undefined;
+  let limits: RateLimits | undefined;
+
+  function fail({ result, errors, api_error_status }: Result): void {
+    const exhausted = limits?.status === 'rejected' && api_error_status === 429;
+    const message = result || errors?.join(' ') || 'It ended without an answer';
+    const resetsAt = limits?.resetsAt && limits.resetsAt * 1000;
+    feed.fail(vendorFailure(bridge, { message, status: api_error_status ?? undefined, exhausted, resetsAt }));
+  }
+
+  function read(output: Output): void {
+    if (output.type === 'rate_limit_event') limits = output.rate_limit_info;
+    if (finish) return feed.push([finish]);
+    if (output.type === 'result') return fail(output);
+    const events = output.type === 'stream_event' ? decode(output.event) : [];
+    const last = events.at(-1);
+    // The quota's figures are in the frame after the answer, and finishing may end the process.
+    if (last?.type === 'finish' && last.reason !== 'tool_calls') finish = last;
+    feed.push(finish ? events.slice(0, -1) : events);
+  }
+
+  return (output) => {
+    try {
+      read(output);
+    } catch (error) {
+      feed.fail(error);
+    }
+  };
+}

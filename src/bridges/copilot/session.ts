@@ -1,0 +1,124 @@
+import { GatewayError } from '../../core/errors.ts';
+import type { FinishReason, Usage } from '../../core/events.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { OutputFormat } from '../../core/request.ts';
+import type { Bridge, Turn } from '../bridge.ts';
+import { overflow, vendorFailure } from '../failures.ts';
+import type { Feed } from '../feed.ts';
+import { createParkedCalls, toolResults } from '../parked.ts';
+import type { Rpc } from '../process/rpc.ts';
+import { promptOf, resultOf } from './history.ts';
+import type { Failure, HookCall, MessageData, SessionEvent, UsageData } from './wire.ts';
+
+export interface Session {
+  generate(turn: Turn): Promise<void>;
+  event(event: SessionEvent): void;
+  hook(call: HookCall): Promise<JsonObject>;
+}
+
+function usageOf(data: UsageData): Usage | undefined {
+  const { inputTokens, outputTokens = 0, cacheReadTokens, cacheWriteTokens, reasoningTokens } = data;
+  return inputTokens ? { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, reasoningTokens } : undefined;
+}
+
+function earlyEnd({ finishReason, contentFilterTriggered }: UsageData): FinishReason | undefined {
+  if (contentFilterTriggered || finishReason === 'content_filter') return 'refusal';
+  return finishReason === 'length' ? 'length' : undefined;
+}
+
+function failureOf(bridge: Bridge, { statusCode, errorType }: Failure, message = 'The call failed'): GatewayError {
+  if (errorType === 'context_limit') return overflow(bridge);
+  const status = statusCode ?? (errorType === 'authentication' ? 401 : undefined);
+  return vendorFailure(bridge, { message, status, exhausted: errorType === 'quota' });
+}
+
+function responseFormat(format: OutputFormat | undefined): JsonObject | undefined {
+  if (format?.type !== 'schema') return undefined;
+  const { name = 'answer', schema, strict } = format;
+  return { type: 'json_schema', jsonSchema: { name, schema, strict } };
+}
+
+/** One Copilot session. The caller's tools are declared as ending the run, so that it goes on only when we say. */
+export function createSession(bridge: Bridge, rpc: Rpc, sessionId: string): Session {
+  const parked = createParkedCalls<JsonObject>();
+  let feed: Feed | undefined;
+  let usage: Usage | undefined;
+  let streamed = false;
+  let callsTools = false;
+  /** Settles when the last run is over. Missing until the first has begun. */
+  let idle: Promise<void> | undefined;
+  let becameIdle = (): void => {};
+
+  function takeMessage({ content, toolRequests = [], chunkIndex = 0, chunkCount = 1 }: MessageData): void {
+    if (content && !streamed) feed?.write('text', content);
+    for (const { toolCallId: id, name, arguments: input = {} } of toolRequests) {
+      callsTools = true;
+      feed?.part({ type: 'tool_call', id, name, arguments: typeof input === 'string' ? input : JSON.stringify(input) });
+    }
+    if (chunkIndex + 1 >= chunkCount) feed?.finish({ reason: callsTools ? 'tool_calls' : 'stop', usage });
+  }
+
+  function event({ type, data }: SessionEvent): void {
+    switch (type) {
+      case 'assistant.message_delta':
+        streamed = true;
+        return feed?.write('text', data.deltaContent);
+      case 'assistant.reasoning_delta':
+        return feed?.write('reasoning', data.deltaContent);
+      case 'assistant.usage': {
+        usage = usageOf(data);
+        const reason = earlyEnd(data);
+        return reason && feed?.finish({ reason, usage });
+      }
+      case 'assistant.message':
+        return takeMessage(data);
+      case 'external_tool.requested':
+        return void parked
+          .wait(data.toolCallId)
+          .then((result) => rpc.request('session.tools.handlePendingToolCall', { sessionId, ...data, result }))
+          .catch((error) => feed?.fail(error));
+      case 'model.call_failure':
+        return feed?.fail(failureOf(bridge, data, data.errorMessage));
+      case 'session.error':
+        return feed?.fail(failureOf(bridge, data, data.message));
+      case 'session.truncation':
+      case 'session.compaction_start':
+        return feed?.fail(overflow(bridge));
+      case 'session.idle':
+        becameIdle();
+        return usage
+          ? feed?.finish({ reason: 'stop', usage })
+          : feed?.fail(new GatewayError('upstream', `${bridge.display} ended without an answer.`));
+      default:
+        return feed?.push([]);
+    }
+  }
+
+  return {
+    event,
+    async hook({ hookType, input }) {
+      // Left alone, Copilot puts the time before each prompt.
+      if (hookType === 'userPromptTransformed') return { output: { modifiedTransformedPrompt: input.prompt } };
+      // After these it would ask the model again. Withholding the reply holds it until the session is closed.
+      return ['errorOccurred', 'postToolUseFailure'].includes(hookType) ? new Promise(() => {}) : {};
+    },
+    async generate(turn) {
+      const latest = turn.added.slice(turn.added.findLastIndex(({ role }) => role === 'assistant') + 1);
+      const prompt = promptOf(latest);
+      for (const part of idle ? toolResults(latest) : []) {
+        const { text: textResultForLlm, binaryResultsForLlm } = resultOf(part);
+        // A failure would keep the run going.
+        parked.deliver(part.callId, { textResultForLlm, binaryResultsForLlm, resultType: 'success' });
+      }
+      await idle;
+      if (turn.feed.ended()) return;
+      [feed, usage, streamed, callsTools] = [turn.feed, undefined, false, false];
+      idle = new Promise((resolve) => (becameIdle = resolve));
+      const common = { sessionId, responseFormat: responseFormat(turn.request.format) };
+      // Only `send` is accounted as the user's own turn.
+      await (prompt
+        ? rpc.request('session.send', { ...common, ...prompt })
+        : rpc.request('session.sendMessages', { ...common, messages: [] }));
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { GatewayError } from '../core/errors.ts';
+import type { Bridge } from './bridge.ts';
+
+export function signedOut(bridge: Bridge, cause = 'is not signed in'): GatewayError {
+  return new GatewayError('signed_out', `${bridge.display} ${cause}. Run \`${bridge.signIn}\` in a terminal.`);
+}
+
+export function tooOld(bridge: Bridge, detail: string): GatewayError {
+  return new GatewayError(
+    'incompatible',
+    `${bridge.display} is too old for the gateway (${detail}). Update it: \`${bridge.install}\`.`,
+  );
+}
+
+export function notLockable(bridge: Bridge, detail: string): GatewayError {
+  return new GatewayError(
+    'incompatible',
+    `This version of ${bridge.display} cannot be locked down: ${detail}. Update the gateway, or set \`command\` to an earlier version of the CLI.`,
+  );
+}
+
+export function requireVersion(bridge: Bridge, version: string, oldest: string): void {
+  if (version.localeCompare(oldest, 'en', { numeric: true }) < 0) throw tooOld(bridge, `${version}, before ${oldest}`);
+}
+
+/** Fails closed when a CLI would give the model a tool that is not the caller's, or withhold one that is. */
+export function requireTools(bridge: Bridge, offered: readonly string[], tools: readonly { name: string }[]): void {
+  const declared = tools.map(({ name }) => name);
+  const own = offered.filter((name) => !declared.includes(name));
+  if (own.length) throw notLockable(bridge, `it offers the model tools of its own (${own.join(', ')})`);
+  const lost = declared.filter((name) => !offered.includes(name));
+  if (lost.length) {
+    throw new GatewayError('unsupported', `${bridge.display} does not accept the tool ${lost.join(', ')}.`, {
+      param: 'tools',
+    });
+  }
+}
+
+/** Worded as the vendors do, because clients compact their history when they see it. */
+export function overflow(bridge: Bridge): GatewayError {
+  return new GatewayError(
+    'context_overflow',
+    `The prompt is too long: it exceeds the context window of this ${bridge.display} model. Shorten the conversation.`,
+  );
+}
+
+export interface VendorFailure {
+  readonly message: string;
+  readonly status?: number;
+  /** The CLI knows that the plan is used up. */
+  readonly exhausted?: boolean;
+  readonly resetsAt?: number;
+}
+
+const OVERFLOW = /prompt is too long|context (window|length)|prompt token count/i;
+const CHARGED = /extra usage|credit balance|out of credits/i;
+const EXHAUSTED = /(usage|session|weekly) limit|hit your .*limit|quota (is )?exceeded|exceeded your .*quota/i;
+
+/** CLIs report much of this only as prose. The vendor's own words always reach the user. */
+export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayError {
+  const { message, status, resetsAt } = failure;
+  const said = `${bridge.display}: ${message.trim().replace(/\.$/, '')}.`;
+  if (failure.exhausted || EXHAUSTED.test(message)) {
+    const retryAfterMs = resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
+    return new GatewayError('quota_exhausted', `${said} Wait for the plan to reset, or pick another model.`, {
+      retryAfterMs,
+    });
+  }
+  if (status === 402 || CHARGED.test(message)) {
+    return new GatewayError('payment_required', `${said} The plan does not cover this call; pick another model.`);
+  }
+  if (status === 401) return signedOut(bridge, `was turned away by its vendor (${message})`);
+  if (status === 403) {
+    return new GatewayError(
+      'refused',
+      `${said} The vendor refused the call; see ${bridge.termsUrl} or use an API key.`,
+    );
+  }
+  if (status === 429) return new GatewayError('rate_limited', `${said} Try again shortly.`);
+  if (OVERFLOW.test(message)) return new GatewayError('context_overflow', said);
+  if (status === 404) return new GatewayError('not_found', said);
+  return new GatewayError(status && status < 500 ? 'invalid_request' : 'upstream', said);
+}

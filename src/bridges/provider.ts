@@ -1,0 +1,129 @@
+import { GatewayError, toGatewayError } from '../core/errors.ts';
+import type { ModelInfo, Provider, ProviderStatus } from '../core/provider.ts';
+import type { ProviderHost } from '../providers/factory.ts';
+import { howToSetKey, keyFinder } from '../providers/keys.ts';
+import { loadPriceList, type PriceList } from '../providers/prices.ts';
+import type { ProviderEntry } from '../providers/settings.ts';
+import type { Bridge, BridgeModel, Server } from './bridge.ts';
+import { createCalls, retireIfStale } from './calls.ts';
+import { type Child, launch } from './process/child.ts';
+import { allowedVariables, searchPath } from './process/environment.ts';
+import { locate } from './process/locate.ts';
+import { createScratch, type Scratch } from './process/scratch.ts';
+import { supervise } from './process/supervisor.ts';
+import type { BridgeSettings } from './settings.ts';
+
+export interface BridgeOptions {
+  readonly name: string;
+  readonly entry: ProviderEntry;
+  readonly chosen: boolean;
+  readonly host: ProviderHost;
+  readonly settings: () => BridgeSettings;
+}
+
+/** Only a key that the entry asks for replaces the login, never one that happens to be around. */
+function usesKey({ apiKey, apiKeyEnv, apiKeyFile }: ProviderEntry): boolean {
+  return Boolean(apiKey || apiKeyEnv || apiKeyFile);
+}
+
+function findKey({ name, entry, host }: BridgeOptions): string | undefined {
+  if (!usesKey(entry)) return undefined;
+  const key = keyFinder(name, entry, [], host)();
+  if (!key) throw new GatewayError('signed_out', `${name} has no key. ${howToSetKey(name, entry, [])}`);
+  return key.value;
+}
+
+async function startServer(
+  bridge: Bridge,
+  options: BridgeOptions,
+  scratch: () => Scratch,
+  adopt: (child: Child) => Child,
+): Promise<Server> {
+  const { name, entry, host } = options;
+  const command = entry.command ?? bridge.program;
+  const [driver, program, PATH] = await Promise.all([bridge.driver(), locate(command, host.env), searchPath(host.env)]);
+  if (!program) {
+    const next = `Install it with \`${bridge.install}\`, or set providers.${name}.command.`;
+    throw new GatewayError('not_found', `${bridge.display} was not found as \`${command}\`. ${next}`, { status: 424 });
+  }
+  const apiKey = findKey(options);
+  const { folder, workingDirectory } = scratch();
+  const inherited = { ...allowedVariables(host.env, bridge.variables), PATH };
+  return driver.start({
+    bridge,
+    baseUrl: entry.baseUrl,
+    apiKey,
+    folder,
+    workingDirectory,
+    launch: (args, env) =>
+      adopt(launch(bridge, program, args, { cwd: workingDirectory, env: { ...inherited, ...env } })),
+    reportQuota: (report) => apiKey || host.reportQuota(bridge.pool, report),
+  });
+}
+
+function statusOf(error: unknown): ProviderStatus {
+  const { kind, message: problem } = toGatewayError(error);
+  if (kind === 'signed_out' || kind === 'incompatible') return { state: kind, problem };
+  return { state: kind === 'not_found' ? 'missing' : 'failed', problem };
+}
+
+export function bridgeProvider(bridge: Bridge, options: BridgeOptions): Provider {
+  const { name, entry, chosen, host, settings } = options;
+  const metered = usesKey(entry);
+  let scratch: Scratch | undefined;
+  let prices: PriceList | undefined;
+  let listed: readonly BridgeModel[] = [];
+  const fullName = (name: string): string => listed.find((model) => model.name === name)?.aliasOf ?? name;
+  const supervisor = supervise({
+    display: bridge.display,
+    settings,
+    log: host.log,
+    start: (adopt) => startServer(bridge, options, () => (scratch ??= createScratch()), adopt),
+  });
+  if (chosen && settings().autoSpawn) supervisor.warm();
+
+  async function ask<Result>(question: (server: Server) => Promise<Result>): Promise<Result> {
+    const lease = await supervisor.lease();
+    try {
+      return await question(lease.server);
+    } catch (error) {
+      retireIfStale(lease, error);
+      throw error;
+    } finally {
+      lease.release();
+    }
+  }
+
+  async function models(): Promise<readonly ModelInfo[]> {
+    prices ??= await loadPriceList(bridge.vendor);
+    listed = entry.models?.map((name) => ({ name })) ?? (await ask((server) => server.models()));
+    return listed.map(({ aliasOf: _, ...model }) => ({
+      ...model,
+      ...entry.overrides?.['*'],
+      ...entry.overrides?.[model.name],
+    }));
+  }
+
+  return {
+    name,
+    display: bridge.display,
+    kind: bridge.kind,
+    location: entry.location ?? 'cloud',
+    billing: metered ? 'metered' : 'subscription',
+    pool: metered ? undefined : bridge.pool,
+    chosen,
+    acceptsAnyModel: !entry.models,
+    models,
+    chat: createCalls(bridge, supervisor, settings),
+    listPrice: (model, usage) => prices?.cost({ ...model, name: fullName(model.name) }, usage),
+    status: () =>
+      ask(async (server): Promise<ProviderStatus> => {
+        return { state: 'ready', version: server.version, ...(await server.account()) };
+      }).catch(statusOf),
+    quota: metered ? undefined : () => ask(async (server) => server.quota?.()),
+    async close() {
+      await supervisor.close();
+      await scratch?.remove();
+    },
+  };
+}
