@@ -46,7 +46,7 @@ function encodeToolChoice({ toolChoice, parallelToolCalls }: ChatRequest): JsonO
 }
 
 /** Claude takes a temperature up to 1 or a top_p, not both, and neither while it thinks. */
-function encodeSampling({ temperature, topP, seed }: ChatRequest, thinks: boolean, to: Destination): Fields {
+function encodeSampling({ temperature, topP, seed }: ChatRequest, thinks: boolean, to: Destination): JsonObject {
   if (to.same) return { temperature, top_p: topP };
   const kept = {
     temperature: thinks || temperature === undefined ? undefined : Math.min(temperature, 1),
