@@ -11,6 +11,7 @@ import { embeddingRoutes } from './routes/embeddings.ts';
 import { eventRoutes } from './routes/events.ts';
 import { federationRoutes, peerRoutes } from './routes/federation.ts';
 import { historyRoutes } from './routes/history.ts';
+import { lendingRoutes } from './routes/lending.ts';
 import { mcpRoutes } from './routes/mcp.ts';
 import { memoryRoutes } from './routes/memory.ts';
 import { metricsRoutes } from './routes/metrics.ts';
@@ -52,6 +53,7 @@ const ROUTES = [
   userRoutes,
   metricsRoutes,
   federationRoutes,
+  lendingRoutes,
 ];
 
 export function createApp(services: Services, owner: Owner): App {
