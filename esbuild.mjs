@@ -18,7 +18,6 @@ const results = await Promise.all([
       extension: 'src/extension/main.ts',
       uninstall: 'src/connect/uninstall.ts',
       'index-worker': 'src/store/index-worker.ts',
-      reaper: 'src/bridges/process/reaper.ts',
     }),
     platform: 'node',
     target: 'node20',

@@ -1,4 +1,5 @@
 import type { FinishEvent } from '../../core/events.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { eventDecoder } from '../../dialects/answer-decoder.ts';
 import { anthropicCodec } from '../../dialects/anthropic/index.ts';
 import type { Bridge } from '../bridge.ts';
@@ -19,11 +20,8 @@ export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => vo
     feed.fail(vendorFailure(bridge, { message, status: api_error_status ?? undefined, exhausted, resetsAt }));
   }
 
-  function read(output: Output): void {
-    if (output.type === 'rate_limit_event') limits = output.rate_limit_info;
-    if (finish) return feed.push([finish]);
-    if (output.type === 'result') return fail(output);
-    const events = output.type === 'stream_event' ? decode(output.event) : [];
+  function pass(event: JsonObject): void {
+    const events = decode(event);
     const last = events.at(-1);
     // The quota's figures are in the frame after the answer, and finishing may end the process.
     if (last?.type === 'finish' && last.reason !== 'tool_calls') finish = last;
@@ -32,7 +30,11 @@ export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => vo
 
   return (output) => {
     try {
-      read(output);
+      if (output.type === 'rate_limit_event') limits = output.rate_limit_info;
+      if (finish) feed.push([finish]);
+      else if (output.type === 'result') fail(output);
+      else if (output.type === 'stream_event') pass(output.event);
+      else feed.push([]);
     } catch (error) {
       feed.fail(error);
     }

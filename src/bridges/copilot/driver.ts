@@ -133,7 +133,7 @@ async function open(connection: Connection, request: ChatRequest, dropped: Set<s
 async function start(cli: Cli): Promise<Server> {
   const { bridge, baseUrl, apiKey } = cli;
   const env = baseUrl
-    ? { COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: baseUrl }
+    ? { COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: baseUrl, COPILOT_MODEL: 'set-by-each-session' }
     : apiKey
       ? { COPILOT_GITHUB_TOKEN: apiKey }
       : {};

@@ -62,35 +62,43 @@ export function createSession(bridge: Bridge, rpc: Rpc, sessionId: string): Sess
     switch (type) {
       case 'assistant.message_delta':
         streamed = true;
-        return feed?.write('text', data.deltaContent);
+        feed?.write('text', data.deltaContent);
+        break;
       case 'assistant.reasoning_delta':
-        return feed?.write('reasoning', data.deltaContent);
+        feed?.write('reasoning', data.deltaContent);
+        break;
       case 'assistant.usage': {
         usage = usageOf(data);
         const reason = earlyEnd(data);
-        return reason && feed?.finish({ reason, usage });
+        if (reason) feed?.finish({ reason, usage });
+        break;
       }
       case 'assistant.message':
-        return takeMessage(data);
+        takeMessage(data);
+        break;
       case 'external_tool.requested':
-        return void parked
+        parked
           .wait(data.toolCallId)
           .then((result) => rpc.request('session.tools.handlePendingToolCall', { sessionId, ...data, result }))
           .catch((error) => feed?.fail(error));
+        break;
       case 'model.call_failure':
-        return feed?.fail(failureOf(bridge, data, data.errorMessage));
+        feed?.fail(failureOf(bridge, data, data.errorMessage));
+        break;
       case 'session.error':
-        return feed?.fail(failureOf(bridge, data, data.message));
+        feed?.fail(failureOf(bridge, data, data.message));
+        break;
       case 'session.truncation':
       case 'session.compaction_start':
-        return feed?.fail(overflow(bridge));
+        feed?.fail(overflow(bridge));
+        break;
       case 'session.idle':
         becameIdle();
-        return usage
-          ? feed?.finish({ reason: 'stop', usage })
-          : feed?.fail(new GatewayError('upstream', `${bridge.display} ended without an answer.`));
+        if (usage) feed?.finish({ reason: 'stop', usage });
+        else feed?.fail(new GatewayError('upstream', `${bridge.display} ended without an answer.`));
+        break;
       default:
-        return feed?.push([]);
+        feed?.push([]);
     }
   }
 
