@@ -1,13 +1,13 @@
-import { RE2JS } from 're2js';
 import * as z from 'zod';
 import { messageOf } from '../core/errors.ts';
+import compileRe2 from './pii/re2.cts';
 
 const pattern = z
   .string()
   .min(1)
   .superRefine((source, context) => {
     try {
-      RE2JS.compile(source);
+      compileRe2(source);
     } catch (error) {
       context.addIssue(`${messageOf(error)}. Patterns use RE2 syntax, which has no look-around or back-references.`);
     }

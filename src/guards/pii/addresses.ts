@@ -1,0 +1,79 @@
+import { isIPv4, isIPv6 } from 'node:net';
+import { ESCAPE, eachMatch, type Finding, follows, matchesAt, startsWord } from './finding.ts';
+
+const LETTER = 'A-Za-zÀ-ÖØ-öø-ɏ';
+const AT_DOMAIN = new RegExp(
+  `(?:@|%40)((?:[${LETTER}\\d-]{1,63}\\.){1,8}(?:[A-Z]?[a-z]{2,24}|[A-Z]{2,24}))(?![${LETTER}\\d(])`,
+  'g',
+);
+const MAILBOX = new RegExp(`(?<=([${LETTER}\\d_][${LETTER}\\w.+'-]{0,63}))`, 'y');
+const AFTER_ESCAPE = new RegExp(`(?<=${ESCAPE})`, 'y');
+/** A string's prefix, as in Python's `f'ann@acme.de'`, is no part of the name as the `o'` of `o'neill` is. */
+const STRING_PREFIX = /^[bfru]{1,2}'/;
+const CODE_MAILBOX = /^(?:git|hg|this|super|return)$/;
+const VERSION_OR_FILE = /^v?\d+\.[\dx]|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|s?css|html|patch|tgz|service)$/i;
+const URL_USER = /(?<=:\/\/(?:[^\s/@:,"']{0,64}:[^\s/@,"']{0,128})?)/y;
+const REMOTE_PATH = /:[\w~.-]{0,64}\//y;
+
+export function findEmails(text: string, findings: Finding[]): void {
+  if (!text.includes('@') && !text.includes('%40')) return;
+  eachMatch(AT_DOMAIN, text, ({ 0: match, 1: domain = '', index: at }) => {
+    const start = mailboxStart(text, at);
+    const end = at + match.length;
+    if (start === at || CODE_MAILBOX.test(text.slice(start, at)) || VERSION_OR_FILE.test(domain)) return;
+    if (matchesAt(URL_USER, text, start) || matchesAt(REMOTE_PATH, text, end)) return;
+    findings.push({ type: 'EMAIL', start, end });
+  });
+}
+
+function mailboxStart(text: string, at: number): number {
+  MAILBOX.lastIndex = at;
+  const mailbox = MAILBOX.exec(text)?.[1] ?? '';
+  const start = at - mailbox.length;
+  for (let skipped = 1; skipped < Math.min(6, mailbox.length); skipped++) {
+    if (matchesAt(AFTER_ESCAPE, text, start + skipped)) return start + skipped;
+  }
+  return start + (STRING_PREFIX.exec(mailbox)?.[0].length ?? 0);
+}
+
+const DOTTED_QUAD = /\.(?<=(\d{1,3})\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?!\w|\.\d)/g;
+/** This machine, link-local, the documentation ranges, multicast, masks, and whole networks. */
+const NOBODY_V4 = /^(?:0|127|169\.254|192\.0\.2|198\.51\.100|203\.0\.113|22[4-9]|23\d|255)\.|\.0$/;
+const VERSION_LEAD = /(?:\b(?:version|ver|v|release|build|section|sec|chapter)\W{0,5}|§ ?|[\d][.]|[=~^<>]=|[~^]|\w-)$/i;
+const PRODUCT_LEAD = /[A-Z]\w+\/$/;
+const NETWORK_WORDS = /(?:\b|_)(?:ip|ipv4|host|addr|address|adresse|server|ping|ssh|gateway)|:\/\/$/i;
+
+export function findIpv4(text: string, findings: Finding[]): void {
+  eachMatch(DOTTED_QUAD, text, ({ 0: rest, 1: first = '', index }) => {
+    const address = first + rest;
+    const start = index - first.length;
+    if (!isIPv4(address) || NOBODY_V4.test(address) || !startsWord(text, start)) return;
+    if (follows(VERSION_LEAD, text, start, 16) || follows(PRODUCT_LEAD, text, start, 16)) return;
+    // Low numbers such as 4.2.1.3 are nearly always a version or a section of a standard.
+    const looksNumbered = first !== '10' && address.split('.').every((octet) => Number(octet) < 30);
+    if (looksNumbered && !follows(NETWORK_WORDS, text, start, 24)) return;
+    findings.push({ type: 'IPV4', start, end: start + address.length });
+  });
+}
+
+const COLON_GROUPS = /:[\da-f]{0,4}:[\da-f:]{1,34}(?:\.\d{1,3}){0,3}/gi;
+const FIRST_GROUP = /(?<=([\da-f]{1,4}))/iy;
+const NOBODY_V6 = /^(?:2001:0?db8|3fff|ff0\w|0+):/i;
+const GOES_ON = /\w/y;
+
+export function findIpv6(text: string, findings: Finding[]): void {
+  eachMatch(COLON_GROUPS, text, ({ 0: rest, index }) => {
+    FIRST_GROUP.lastIndex = index;
+    const first = FIRST_GROUP.exec(text)?.[1];
+    const labelled = !first || !startsWord(text, index - first.length);
+    // In `addr:2a02:...` the first colon belongs to the label.
+    const start = labelled ? index + 1 : index - first.length;
+    const address = text.slice(start, index + rest.length).replace(/(?<!:):$/, '');
+    const end = start + address.length;
+    if (!isIPv6(address) || NOBODY_V6.test(address) || matchesAt(GOES_ON, text, end)) return;
+    // Slices, C++ names and fingerprints parse as addresses too, but have few or short groups.
+    const groups = address.split(':').filter(Boolean);
+    if (address.startsWith(':') || groups.length < 3 || !/\d/.test(address) || !/\w{4}/.test(address)) return;
+    findings.push({ type: 'IPV6', start, end });
+  });
+}

@@ -1,0 +1,80 @@
+import type { GuardSettings } from '../settings.ts';
+import { findEmails, findIpv4, findIpv6 } from './addresses.ts';
+import { disjoint, ESCAPE, eachMatch, type Finder, type Finding } from './finding.ts';
+import { findIbans, findNumbers } from './numbers.ts';
+import { findPrivateKeys } from './private-keys.ts';
+import compileRe2 from './re2.cts';
+import { findNamedSecrets, findTokens, findUrlPasswords } from './secrets.ts';
+
+/** Gives findings in order, without overlaps. `key` is the name of the JSON field that holds the text. */
+export type Detector = (text: string, key?: string) => readonly Finding[];
+
+const BUILT_IN: readonly Finder[] = [
+  findPrivateKeys,
+  findTokens,
+  findUrlPasswords,
+  findNamedSecrets,
+  findEmails,
+  findIbans,
+  findIpv4,
+  findIpv6,
+  findNumbers,
+];
+const TELLING_KEY = /pass|secret|token|key|auth|phone|tel|fax|mobil|card|ssn|ip|host|version/i;
+const LONGEST_KEYED_VALUE = 512;
+
+export function createDetector({
+  terms,
+  patterns,
+  allow,
+}: Pick<GuardSettings, 'terms' | 'patterns' | 'allow'>): Detector {
+  const finders = [...BUILT_IN, ...Object.entries(patterns).map(patternFinder)];
+  if (terms.length) finders.push(termFinder(terms));
+  const allowed = new Set(allow.map((value) => value.toLowerCase()));
+
+  function isAllowed(text: string, { type, start, end }: Finding): boolean {
+    const value = text.slice(start, end).toLowerCase();
+    return allowed.has(value) || (type === 'EMAIL' && allowed.has(value.slice(value.lastIndexOf('@'))));
+  }
+
+  function find(text: string, using: readonly Finder[]): Finding[] {
+    const findings: Finding[] = [];
+    for (const finder of using) finder(text, findings);
+    return allowed.size ? findings.filter((finding) => !isAllowed(text, finding)) : findings;
+  }
+
+  const own = finders.slice(BUILT_IN.length);
+  return (text, key) => {
+    if (!key || text.length > LONGEST_KEYED_VALUE || !TELLING_KEY.test(key)) return disjoint(find(text, finders));
+    const lead = `${key}: "`;
+    const inContext = find(`${lead}${text}"`, BUILT_IN)
+      .map(({ type, start, end }) => ({ type, start: start - lead.length, end: end - lead.length }))
+      .filter(({ start, end }) => start >= 0 && end <= text.length);
+    return disjoint([...inContext, ...find(text, own)]);
+  };
+}
+
+function termFinder(terms: readonly string[]): Finder {
+  const literals = terms
+    .toSorted((a, b) => b.length - a.length)
+    .map((term) => term.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s{1,8}'));
+  // Scripts without spaces have no word boundaries to respect.
+  const letter = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\d]';
+  const pattern = new RegExp(`(?:(?<!${letter})|(?<=${ESCAPE}))(?:${literals.join('|')})(?!${letter})`, 'giu');
+  return (text, findings) =>
+    eachMatch(pattern, text, ({ 0: term, index }) =>
+      findings.push({ type: 'TERM', start: index, end: index + term.length }),
+    );
+}
+
+/** RE2 does not backtrack, so no pattern takes exponential time. */
+function patternFinder([name, source]: readonly [string, string]): Finder {
+  const pattern = compileRe2(source);
+  const type = name.toUpperCase();
+  return (text, findings) => {
+    const matcher = pattern.matcher(text);
+    while (matcher.find()) {
+      if (matcher.end() > matcher.start()) findings.push({ type, start: matcher.start(), end: matcher.end() });
+    }
+  };
+}

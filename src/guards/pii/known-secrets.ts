@@ -1,0 +1,69 @@
+import { LRUCache } from 'lru-cache';
+import { detach, type Finding } from './finding.ts';
+
+/** Finds a caller's secrets again, wherever they stand. */
+export interface KnownSecrets {
+  /** Goes up with each new secret, after which text that was clean may no longer be. */
+  version(): number;
+  learn(type: string, secret: string): void;
+  find(text: string): Finding[];
+}
+
+const HEAD = 6;
+const SLOTS = 1 << 12;
+const STOCK =
+  /^(?:postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbitmq|minioadmin|admin|root|guest|user|test|demo|example|secret|changeme|letmein|qwerty|p[a@]ssw[o0]r[dt]|abc)?[\d!]{0,8}$/i;
+const WORD = /^(?:[A-Z]?[a-zäöüß]{1,13}|[A-Z]{1,12})$/;
+const UNPRONOUNCEABLE = /[^aeiouyäöü]{5}|q[^u]|[jvx][^aeiouyäöücpt]/i;
+
+/** Hiding `postgres` or `sunshine` everywhere would garble the conversation, and give the password away. */
+function isDistinctive(secret: string): boolean {
+  return secret.length >= HEAD && !STOCK.test(secret) && (!WORD.test(secret) || UNPRONOUNCEABLE.test(secret));
+}
+
+/** A URL's password also turns up decoded, and a key's lines without their frame. */
+function formsOf(type: string, secret: string): string[] {
+  if (type === 'PRIVATE_KEY') return secret.split(/\\[rn]|\s/).filter((line) => /^[A-Za-z\d+/=]{40,}$/.test(line));
+  return [secret, new URLSearchParams(`v=${secret.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? secret];
+}
+
+/** Depends on the last six characters alone, since older ones are shifted out. */
+function roll(hash: number, code: number): number {
+  return ((hash << 2) ^ code) & (SLOTS - 1);
+}
+
+export function createKnownSecrets(): KnownSecrets {
+  const types = new LRUCache<string, string>({ maxSize: 1 << 20, sizeCalculation: (_, secret) => secret.length + 64 });
+  /** For each hash of a secret's head, the lengths to try. */
+  const lengths: (number[] | undefined)[] = new Array(SLOTS).fill(undefined);
+  let version = 0;
+
+  return {
+    version: () => version,
+    learn(type, secret) {
+      for (const form of formsOf(type, secret)) {
+        if (types.get(form) || !isDistinctive(form)) continue;
+        types.set(detach(form), type);
+        let hash = 0;
+        for (let at = 0; at < HEAD; at++) hash = roll(hash, form.charCodeAt(at));
+        lengths[hash] = [...new Set(lengths[hash]).add(form.length)];
+        version++;
+      }
+    },
+    find(text) {
+      const findings: Finding[] = [];
+      if (!version) return findings;
+      for (let at = 0, hash = 0; at < text.length; at++) {
+        hash = roll(hash, text.charCodeAt(at));
+        const candidates = lengths[hash];
+        if (candidates === undefined || at < HEAD - 1) continue;
+        const start = at - HEAD + 1;
+        for (const length of candidates) {
+          const type = start + length <= text.length && types.get(text.slice(start, start + length));
+          if (type) findings.push({ type, start, end: start + length });
+        }
+      }
+      return findings;
+    },
+  };
+}

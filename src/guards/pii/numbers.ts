@@ -1,0 +1,98 @@
+import { countrySpecs, ValidationErrorsIBAN, validateIBAN } from 'ibantools';
+import { eachMatch, type Finding, follows, matchesAt, startsWord } from './finding.ts';
+import { phoneLength } from './phones.ts';
+
+/** Digits with the separators that people put between them. Only these stretches are looked at any closer. */
+const NUMERIC_RUN = /\d[\d ()./\u00a0-]{5}[\d ()./\u00a0-]*\d/g;
+const GROUP = /\+?\(?\d+/g;
+/** Part of a decimal, a UUID, a hash or a name. */
+const CONTINUES = /(?<=\d[.]|[\da-f]{4}-|[_#$\\])/iy;
+
+const KINDS: readonly (readonly [type: string, lengthAt: (text: string, at: number) => number])[] = [
+  ['CARD', cardLength],
+  ['SSN', ssnLength],
+  ['PHONE', phoneLength],
+];
+
+export function findNumbers(text: string, findings: Finding[]): void {
+  eachMatch(NUMERIC_RUN, text, ({ 0: run, index }) => {
+    const lastStart = index + run.length - 7;
+    GROUP.lastIndex = Math.max(0, index - 2);
+    for (let group = GROUP.exec(text); group && group.index <= lastStart; group = GROUP.exec(text)) {
+      const start = group.index;
+      if (!startsWord(text, start) || matchesAt(CONTINUES, text, start)) continue;
+      for (const [type, lengthAt] of KINDS) {
+        const end = start + lengthAt(text, start);
+        if (end === start) continue;
+        findings.push({ type, start, end });
+        GROUP.lastIndex = end;
+        break;
+      }
+    }
+  });
+}
+
+const CARD = /(?:\d{12,19}|\d{4}([ \u00a0-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(\1\d{3})?)?))(?!\w|[.-]\d)/y;
+const ISSUED = new RegExp(
+  `^(?:${[
+    '4(?:\\d{12}|\\d{15}|\\d{18})', // Visa
+    '(?:5[1-5]|2[2-7])\\d{14}', // Mastercard, Mir
+    '3[47]\\d{13}', // American Express
+    '3[0689]\\d{12}', // Diners Club
+    '35\\d{14}|(?:2131|1800)\\d{11}', // JCB
+    '6\\d{15}', // Discover, UnionPay, RuPay
+    '(?:5018|5020|5038|5893|6304|6759|676[1-3])\\d{8,15}', // Maestro
+  ].join('|')})$`,
+);
+const CARD_WORDS = /card|karte|\b(?:cc|visa|amex|maestro|credit|debit)\b/i;
+
+function cardLength(text: string, at: number): number {
+  CARD.lastIndex = at;
+  const [written, , lastGroup = ''] = CARD.exec(text) ?? [];
+  if (!written) return 0;
+  // Three digits after the sixteenth may be the security code.
+  const card = [written, written.slice(0, written.length - lastGroup.length)].find((candidate) => {
+    const digits = candidate.replace(/\D/g, '');
+    return passesLuhn(digits) && !/^0+$/.test(digits) && (ISSUED.test(digits) || follows(CARD_WORDS, text, at));
+  });
+  return card?.length ?? 0;
+}
+
+function passesLuhn(digits: string): boolean {
+  let sum = 0;
+  for (let at = 0; at < digits.length; at++) {
+    const weighted = Number(digits[at]) * ((digits.length - at) % 2 ? 1 : 2);
+    sum += weighted > 9 ? weighted - 9 : weighted;
+  }
+  return sum % 10 === 0;
+}
+
+const SSN = /(?<!\d-)(?!000|666)\d{3}([ -]?)(?!00)\d\d\1(?!0000)\d{4}(?!\w|[.-]\d)/y;
+const SSN_WORDS = /\bssn\b|social.security/i;
+
+function ssnLength(text: string, at: number): number {
+  SSN.lastIndex = at;
+  const [written, separator] = SSN.exec(text) ?? [];
+  return written && (separator === '-' || follows(SSN_WORDS, text, at)) ? written.length : 0;
+}
+
+const CHECK_DIGITS = /\d(?<=[A-Za-z]{2}\d)\d(?=((?:[ \u00a0-]?[A-Za-z\d]){11,30}))/g;
+const GOES_ON = /[A-Za-z\d]/y;
+
+export function findIbans(text: string, findings: Finding[]): void {
+  eachMatch(CHECK_DIGITS, text, ({ 1: rest = '', index }) => {
+    const start = index - 2;
+    if (!startsWord(text, start)) return;
+    let iban = text.slice(start, start + 4).toUpperCase();
+    const length = countrySpecs[iban.slice(0, 2)]?.chars ?? 0;
+    let used = 0;
+    while (iban.length < length && used < rest.length) iban += rest.charAt(used++).replace(/\W/, '').toUpperCase();
+    const end = start + 4 + used;
+    if (iban.length !== length || matchesAt(GOES_ON, text, end)) return;
+    // A national check digit that fails still leaves somebody's account number with a typo in it.
+    const { errorCodes } = validateIBAN(iban);
+    if (errorCodes.every((code) => code === ValidationErrorsIBAN.WrongAccountBankBranchChecksum)) {
+      findings.push({ type: 'IBAN', start, end });
+    }
+  });
+}
