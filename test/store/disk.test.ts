@@ -13,7 +13,7 @@ describe('the local store on disk', () => {
     Object.values(await filesIn(scratch.dataDir))
       .join('')
       .toLowerCase();
-  afterEach(() => mock.restoreAll());
+  afterEach(() => mock.reset());
 
   /** Leaves a finished segment with its manifest and index. */
   async function store(...names: string[]): Promise<void> {
@@ -63,6 +63,16 @@ describe('the local store on disk', () => {
     assert.deepEqual(await calls.get('call-0'), call('call-0'));
   });
 
+  it('indexes a growing segment ahead of need, and takes in the rest later', async () => {
+    mock.timers.enable({ apis: ['setInterval'] });
+    const { calls } = await scratch.open();
+    await Promise.all(Array.from({ length: 1000 }, (_, n) => calls.append(call(`call-${n}`))));
+    mock.timers.tick(60_000);
+    await until(() => stat(file('index')));
+    await calls.append(call('later'));
+    assert.deepEqual(await ids((await scratch.open()).calls, { q: 'question', limit: 2 }), ['later', 'call-999']);
+  });
+
   for (const ending of ['index', 'manifest']) {
     it(`makes a missing or damaged ${ending} again from the log`, async () => {
       await store('a', 'b');
@@ -93,7 +103,7 @@ describe('the local store on disk', () => {
   it('carries on after a torn tail', async () => {
     await store('a', 'b');
     await truncate(file('log'), (await stat(file('log'))).size - 20);
-    await Promise.all([rm(file('index')), rm(file('manifest'))]);
+    await rm(file('manifest'));
     const { calls } = await scratch.open();
     await calls.append(call('c'));
     await calls.rate('a', -1);

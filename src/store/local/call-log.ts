@@ -82,6 +82,9 @@ export function createLocalCallLog(
 
   const stopTidying = repeat(TIDY_MS, log, async () => {
     await size();
+    // The first page after a pause would otherwise wait for the whole of the open segment to be indexed.
+    const growing = writer.takeBacklog();
+    if (growing !== undefined) await worker.run('index', growing);
     const indexed = new Set(await listSegments(folder, 'index'));
     const due = (await listSegments(folder, 'manifest')).filter((segment) => !indexed.has(segment));
     for (const segment of due.slice(-INDEXED_PER_TIDY)) await worker.run('index', segment);

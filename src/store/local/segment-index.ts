@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Database } from 'sql.js';
 import type { Message } from '../../core/request.ts';
@@ -9,10 +9,23 @@ import { LOST_MESSAGE, newestMessages, type PackedCall } from '../packing.ts';
 import { segmentFile } from './segment-files.ts';
 import { type Extent, openDatabase } from './sqlite.ts';
 
+/** The long ones come last, so that a filter on the others does not read past them. */
+const COLUMNS = [
+  'id',
+  'time',
+  'user',
+  'model',
+  'caller',
+  'status',
+  'task',
+  'flagged',
+  'rating',
+  'reasoning',
+  'text',
+] as const;
+
 const SCHEMA = `
-  create table calls (
-    seq integer primary key, id, time, user, model, caller, status, task, flagged, rating, offset, length, reasoning, text
-  );
+  create table calls (seq integer primary key, offset, length, ${COLUMNS.join(', ')});
   create table pieces (key integer primary key, offset, length);`;
 
 /** A call's `seq` is its key, counted on from those of all earlier segments. */
@@ -27,7 +40,7 @@ export interface SegmentIndex {
   /** Undefined if the frame is damaged. */
   read<Value>(extent: Extent): Value | undefined;
   piece(key: number): unknown;
-  /** Writes the index to disk, unless it came from there. Never fails: the log can give it again. */
+  /** Writes the index to disk, unless it is there already. Never fails: the log can give it again. */
   save(): Promise<void>;
   close(): void;
 }
@@ -52,7 +65,7 @@ function saveImage(file: string, image: Uint8Array): Promise<void> {
 function insertFrames(index: SegmentIndex, segment: number, frames: Iterable<Frame>): void {
   const { database } = index;
   const addPiece = database.prepare('insert or ignore into pieces values (?, ?, ?)');
-  const addCall = database.prepare('insert or ignore into calls values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
+  const addCall = database.prepare(`insert or ignore into calls values (?, ?, ?${', ?'.repeat(COLUMNS.length)})`);
   const rate = database.prepare('update calls set rating = ? where seq = ?');
   // A call's newest messages are nearly always in the frames just before it.
   const recent = new Map<number, unknown>();
@@ -71,37 +84,35 @@ function insertFrames(index: SegmentIndex, segment: number, frames: Iterable<Fra
     } else if (kind === 'call') {
       const call = frameValue<PackedCall<number>>(frame);
       const row = callRow(call, newestMessages(call.request.messages, message));
-      const { id, time, user, model, caller, status, task, flagged, rating, reasoning, text } = row;
-      addCall.run([
-        seq,
-        id,
-        time,
-        user,
-        model,
-        caller,
-        status,
-        task,
-        flagged,
-        rating,
-        offset,
-        bytes.length,
-        reasoning,
-        text,
-      ]);
+      addCall.run([seq, offset, bytes.length, ...COLUMNS.map((column) => row[column])]);
     }
   }
   for (const statement of [addPiece, addCall, rate]) statement.free();
 }
 
+function coverageOf(database: Database): number {
+  return Number(database.exec('pragma user_version')[0]?.values[0]?.[0]);
+}
+
+async function loadDatabase(indexFile: string, logBytes: number): Promise<Database> {
+  const image = await readImage(indexFile);
+  if (image) {
+    const database = await openDatabase(image);
+    if (coverageOf(database) <= logBytes) return database;
+    // A power failure took the end of the log.
+    database.close();
+  }
+  return (await openDatabase()).run(SCHEMA);
+}
+
 export async function openIndex(folder: string, segment: number): Promise<SegmentIndex> {
   const indexFile = segmentFile(folder, segment, 'index');
-  const image = await readImage(indexFile);
-  const database = await openDatabase(image);
-  if (!image) database.run(SCHEMA);
-  const log = openSync(segmentFile(folder, segment, 'log'), 'r');
+  const logFile = segmentFile(folder, segment, 'log');
+  const database = await loadDatabase(indexFile, statSync(logFile).size);
+  const log = openSync(logFile, 'r');
   const findPiece = database.prepare('select offset, length from pieces where key = ?');
-  let covered = Number(database.exec('pragma user_version')[0]?.values[0]?.[0]);
-  let saved = image !== undefined;
+  let covered = coverageOf(database);
+  let saved = covered;
 
   function framesAt({ offset, length }: Extent): Frame[] {
     const buffer = Buffer.allocUnsafe(length);
@@ -130,8 +141,8 @@ export async function openIndex(folder: string, segment: number): Promise<Segmen
       return length ? index.read({ offset: Number(offset), length: Number(length) }) : undefined;
     },
     async save() {
-      if (saved) return;
-      saved = true;
+      if (saved === covered) return;
+      saved = covered;
       await saveImage(indexFile, database.export()).catch(() => {});
     },
     close() {

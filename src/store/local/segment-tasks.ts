@@ -23,6 +23,7 @@ type Doomed = Pick<CallSelector, 'id' | 'user'>;
 export interface SegmentTasks {
   /** Reads a finished segment's manifest off its log, and saves it. Undefined if the log is gone. */
   survey(segment: number): Promise<Manifest | undefined>;
+  /** Brings the index on disk up to date, also that of the open segment. */
   index(segment: number): Promise<void>;
   count(segment: number, filter: CallFilter): Promise<number>;
   page(segment: number, query: CallQuery): Promise<Hit[]>;
@@ -93,7 +94,7 @@ export function createSegmentTasks(folder: string): SegmentTasks {
       return manifest;
     },
     async index(segment) {
-      await indexOf(segment);
+      await (await indexOf(segment))?.save();
     },
     async count(segment, filter) {
       const index = await indexOf(segment);

@@ -14,6 +14,8 @@ import { segmentFile } from './segment-files.ts';
 /** Small segments keep an index quick to open, and a deletion quick to rewrite. */
 const MAX_CALLS = 5000;
 const MAX_WEIGHT = 16 * 2 ** 20;
+/** About what can be indexed in the time that the worker takes to start. */
+const BACKLOG_WEIGHT = 2 ** 19;
 const SYNC_MS = 1000;
 const PROBE_BYTES = 2 ** 18;
 
@@ -28,6 +30,8 @@ interface OpenSegment {
   keys: number;
   /** The characters that the log and its index hold, before compression. */
   weight: number;
+  /** Its weight when it was last handed over to be indexed. */
+  handedOver: number;
   synced: boolean;
 }
 
@@ -36,6 +40,8 @@ export interface Writer {
   append(record: CallRecord): Promise<void>;
   /** Ends the open segment, or only that one if it is named. The next call starts another. */
   seal(segment?: number): Promise<void>;
+  /** The open segment, if it has grown much since it was last given. */
+  takeBacklog(): number | undefined;
   close(): Promise<void>;
 }
 
@@ -86,7 +92,8 @@ export function createWriter(folder: string, manifests: Map<number, Manifest | u
     await makeFolder(folder);
     const segment = ++lastSegment;
     const file = await open(segmentFile(folder, segment, 'log'), 'ax', OWNER_ONLY);
-    current = { segment, began, file, tally: createTally(), pieces: new Map(), keys: 0, weight: 0, synced: true };
+    const empty = { tally: createTally(), pieces: new Map(), keys: 0, weight: 0, handedOver: 0, synced: true };
+    current = { segment, began, file, ...empty };
     return current;
   }
 
@@ -156,6 +163,11 @@ export function createWriter(folder: string, manifests: Map<number, Manifest | u
     },
     append: (record) => (closed ? Promise.reject(storeClosed()) : append(record)),
     seal: (segment) => inTurn(() => (segment === undefined || segment === current?.segment ? seal() : undefined)),
+    takeBacklog() {
+      if (!current || current.weight - current.handedOver < BACKLOG_WEIGHT) return undefined;
+      current.handedOver = current.weight;
+      return current.segment;
+    },
     async close() {
       closed = true;
       await stopSyncing();
