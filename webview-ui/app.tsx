@@ -67,8 +67,7 @@ function useEvents(url: string | undefined): void {
     function follow(): void {
       controller?.abort();
       controller = new AbortController();
-      // The reload checks the token again, and says on the login page what is wrong with it.
-      if (!document.hidden) followEvents(controller.signal).catch(() => host.tellEditor || location.reload());
+      if (!document.hidden) void followEvents(controller.signal);
     }
     follow();
     document.addEventListener('visibilitychange', follow);

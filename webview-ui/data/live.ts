@@ -1,8 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { GatewayEvent, Subject } from '../../src/server/api.ts';
+import { host } from '../host/current.ts';
 import { createStore } from '../store.ts';
 import { get, open } from './api.ts';
-import { describeError, linesOf, RefusedError } from './response.ts';
+import { describeError, isUnauthenticated, linesOf } from './response.ts';
 
 const RECONNECT_MS = 1000;
 /** The least time between two loads of one thing, however busy the gateway is. */
@@ -19,16 +20,20 @@ const changed = createStore<Topic | 'everything'>('everything');
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Describes a failure to load. After a reload, the login page says what is wrong with a token that was refused. */
+function noticeExpiry(error: unknown): string {
+  if (isUnauthenticated(error) && !host.tellEditor) location.reload();
+  return describeError(error);
+}
+
 export function reloadAll(): void {
   changed.set('everything');
 }
 
-/** Follows the gateway's events until the signal aborts. Fails only when the token is no longer good. */
+/** Follows the gateway's events until the signal aborts. */
 export async function followEvents(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    await readEvents(signal).catch((error) => {
-      if (error instanceof RefusedError && error.status === 401) throw error;
-    });
+    await readEvents(signal).catch(noticeExpiry);
     if (signal.aborted) return;
     activity.set({ link: 'lost', active: 0 });
     await pause(RECONNECT_MS);
@@ -76,7 +81,7 @@ export function useLive(
       running = true;
       while (stale && !signal.aborted) {
         stale = false;
-        const failure = await load(signal).then(() => undefined, describeError);
+        const failure = await load(signal).then(() => undefined, noticeExpiry);
         if (!signal.aborted) setError(failure);
         await pause(REST_MS);
       }

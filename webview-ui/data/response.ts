@@ -1,12 +1,16 @@
 import type { ErrorBody } from '../../src/server/api.ts';
 
-export class RefusedError extends Error {
+class RefusedError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
     super(message);
     this.status = status;
   }
+}
+
+export function isUnauthenticated(error: unknown): boolean {
+  return error instanceof RefusedError && error.status === 401;
 }
 
 export function describeError(error: unknown): string {

@@ -3,7 +3,7 @@ import { host } from '../host/current.ts';
 import { createStore } from '../store.ts';
 import { get } from './api.ts';
 import { callTool, resultText } from './mcp.ts';
-import { describeError, RefusedError } from './response.ts';
+import { describeError, isUnauthenticated } from './response.ts';
 
 export interface User {
   readonly username: string;
@@ -33,17 +33,14 @@ export async function signInWithToken(token: string): Promise<void> {
     session.set({ user });
   } catch (error) {
     tabToken.clear();
-    throw error instanceof RefusedError && error.status === 401
-      ? new Error('That token is wrong or has expired.')
-      : error;
+    throw isUnauthenticated(error) ? new Error('That token is wrong or has expired.') : error;
   }
 }
 
 export async function signInWithPassword(username: string, password: string): Promise<void> {
   const result = await callTool('authenticate_user', { username, password }).catch((error) => {
     // Until there are users, nothing can be called without a token.
-    const noUsers = error instanceof RefusedError && error.status === 401;
-    throw noUsers ? new Error('This gateway has no users. Sign in with its token.') : error;
+    throw isUnauthenticated(error) ? new Error('This gateway has no users. Sign in with its token.') : error;
   });
   if (result.isError) throw new Error(resultText(result));
   await signInWithToken(JSON.parse(resultText(result)).sessionToken);

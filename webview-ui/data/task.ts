@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { describeError } from './response.ts';
 
-/** Work that spends quota, and so ends when the user stops it, starts another or leaves the panel. */
+/** Work that ends when the user stops it, starts another or leaves the panel, so that no quota is spent unseen. */
 export interface Task {
   readonly running: boolean;
   readonly error?: string;

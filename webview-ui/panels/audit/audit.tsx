@@ -9,7 +9,7 @@ import { FirstCall } from '../../components/first-call.tsx';
 import { Empty, Loaded } from '../../components/layout.tsx';
 import { toast } from '../../components/toast.tsx';
 import { withQuery } from '../../data/api.ts';
-import { change, useResource } from '../../data/live.ts';
+import { change, reloadAll, useResource } from '../../data/live.ts';
 import { describeError } from '../../data/response.ts';
 import { bytes, count, plural } from '../../format.ts';
 import { host } from '../../host/current.ts';
@@ -42,7 +42,14 @@ export function Audit({ callId }: PanelProps): JSX.Element {
           {(page) => (
             <>
               {page.calls.length ? (
-                <CallList key={calls.query} page={page} selected={callId} viewport={viewport} onNearEnd={loadMore} />
+                <CallList
+                  key={calls.query}
+                  page={page}
+                  selected={callId}
+                  viewport={viewport}
+                  onNearEnd={loadMore}
+                  onTop={reloadAll}
+                />
               ) : (
                 <NoCalls filtered={Object.values(query).some(Boolean)} />
               )}
@@ -62,13 +69,6 @@ function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element 
   const exportAs = (format: string) => () =>
     host.save(withQuery('/api/dashboard/export', { ...query, format }), `llm-gateway-calls.${format}`);
 
-  async function deleteAll(): Promise<void> {
-    const body = <p>Every call is removed from disk, also those that a filter hides. This cannot be undone.</p>;
-    if (!(await ask({ title: 'Delete the whole history?', body, action: 'Delete all' }))) return;
-    await change('DELETE', '/api/dashboard/calls');
-    go('audit');
-  }
-
   return (
     <div class="toolbar">
       <div class="row">
@@ -87,6 +87,15 @@ function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element 
       {expanded && <FilterFields />}
     </div>
   );
+}
+
+function deleteAll(): void {
+  ask({
+    title: 'Delete the whole history?',
+    body: <p>Every call is removed from disk, also those that a filter hides. This cannot be undone.</p>,
+    action: 'Delete all',
+    onAgree: () => change('DELETE', '/api/dashboard/calls').then(() => go('audit')),
+  });
 }
 
 function NoCalls({ filtered }: { filtered: boolean }): JSX.Element {

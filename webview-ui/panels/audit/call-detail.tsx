@@ -86,12 +86,17 @@ function Actions({ call, onDeleted }: { call: CallRecord } & Pick<DetailProps, '
     );
   };
 
-  async function remove(): Promise<void> {
-    const body = <p>Its messages and its answer are removed from disk. This cannot be undone.</p>;
-    if (!(await ask({ title: 'Delete this call?', body, action: 'Delete' }))) return;
-    await change('DELETE', callPath(call.id));
-    onDeleted(call.id);
-    go('audit');
+  function remove(): void {
+    ask({
+      title: 'Delete this call?',
+      body: <p>Its messages and its answer are removed from disk. This cannot be undone.</p>,
+      action: 'Delete',
+      async onAgree() {
+        await change('DELETE', callPath(call.id));
+        onDeleted(call.id);
+        go('audit');
+      },
+    });
   }
 
   return (

@@ -18,9 +18,12 @@ interface CallListProps {
   readonly selected?: string;
   readonly viewport: RefObject<HTMLDivElement | null>;
   onNearEnd(): void;
+  /** The user has scrolled back to the newest call. */
+  onTop(): void;
 }
 
-export function CallList({ page: { calls, total, next }, selected, viewport, onNearEnd }: CallListProps): JSX.Element {
+export function CallList({ page, selected, viewport, onNearEnd, onTop }: CallListProps): JSX.Element {
+  const { calls, total, next } = page;
   const { height } = useSize(viewport);
   const [top, setTop] = useState(0);
   // The keyboard's place. It is the selection too, unless a narrow window has no room for both panes.
@@ -63,7 +66,10 @@ export function CallList({ page: { calls, total, next }, selected, viewport, onN
       aria-label="Calls"
       aria-activedescendant={drawn.some(({ id }) => id === cursor) ? `call-${cursor}` : undefined}
       tabIndex={0}
-      onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+      onScroll={({ currentTarget: { scrollTop } }) => {
+        setTop(scrollTop);
+        if (!scrollTop) onTop();
+      }}
       onKeyDown={onKeyDown}
     >
       <div

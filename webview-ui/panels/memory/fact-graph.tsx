@@ -19,9 +19,9 @@ export function FactGraph({ facts }: { facts: readonly FactView[] }): JSX.Elemen
   const width = Math.max(...nodes.map(leftOf)) + NODE.width + 1;
   const height = Math.max(...nodes.map(middleOf)) + NODE.height / 2 + MARGIN;
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div
       class="graph"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
       role="img"
       aria-label={`A graph of ${plural(edges.length, 'fact')}, all in the table`}

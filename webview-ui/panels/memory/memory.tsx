@@ -122,19 +122,20 @@ function forget(caller: string, { id }: FactView): Promise<void> {
   return change('DELETE', withQuery(`${MEMORY}/${encodeURIComponent(id)}`, { caller }));
 }
 
-async function confirmForget(caller: string, fact: FactView): Promise<void> {
+function confirmForget(caller: string, fact: FactView): void {
   const body = <p>“{sentenceOf(fact)}” is removed from disk.</p>;
-  if (await ask({ title: 'Forget this fact?', body, action: 'Forget' })) await forget(caller, fact);
+  ask({ title: 'Forget this fact?', body, action: 'Forget', onAgree: () => forget(caller, fact) });
 }
 
-async function edit(caller: string, old?: FactView): Promise<void> {
+function edit(caller: string, old?: FactView): void {
   const body = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).map((name) => (
     <Input key={name} label={words(name)} name={name} required placeholder={FIELDS[name]} defaultValue={old?.[name]} />
   ));
-  const fields = await ask({ title: old ? 'Edit the fact' : `Add a fact for ${caller}`, body, action: 'Save' });
-  if (!fields) return;
-  const saved = await post<FactView>(MEMORY, { ...Object.fromEntries(fields), caller });
-  // A new value replaces the old one by itself; a new subject or relation makes another fact.
-  if (old && old.id !== saved.id) await forget(caller, old);
-  reloadAll();
+  async function save(fields: FormData): Promise<void> {
+    const saved = await post<FactView>(MEMORY, { ...Object.fromEntries(fields), caller });
+    // A new value replaces the old one by itself; a new subject or relation makes another fact.
+    if (old && old.id !== saved.id) await forget(caller, old);
+    reloadAll();
+  }
+  ask({ title: old ? 'Edit the fact' : `Add a fact for ${caller}`, body, action: 'Save', onAgree: save });
 }

@@ -1,4 +1,4 @@
-import type { ChatRequest, Message } from '../../../src/core/request.ts';
+import { type ChatRequest, lastPrompt, type Message } from '../../../src/core/request.ts';
 
 /** What the form holds. */
 export interface Draft {
@@ -11,7 +11,7 @@ export interface Draft {
 const textsOf = ({ parts }: Message): string[] => parts.flatMap((part) => (part.type === 'text' ? [part.text] : []));
 
 export function draftOf(request: ChatRequest, model: string): Draft {
-  const prompt = request.messages.findLast((message) => message.role === 'user' && textsOf(message).length);
+  const prompt = lastPrompt(request);
   return {
     model,
     system: request.system.flatMap(textsOf).join('\n'),

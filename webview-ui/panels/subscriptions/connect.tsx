@@ -12,8 +12,9 @@ export type Found = DiscoveryView['findings'][number];
 
 /** A bridge is turned on only past its notice, and a key only past the news that it costs money. */
 export async function connect(finding: Found): Promise<void> {
-  const question = { title: `Connect ${finding.display}?`, body: <Caveat finding={finding} />, action: 'Connect' };
-  if (finding.type === 'local' || (await ask(question))) await change('POST', PROVIDERS, { names: [finding.name] });
+  const onAgree = (): Promise<void> => change('POST', PROVIDERS, { names: [finding.name] });
+  if (finding.type === 'local') return onAgree();
+  ask({ title: `Connect ${finding.display}?`, body: <Caveat finding={finding} />, action: 'Connect', onAgree });
 }
 
 export async function connectAll(): Promise<void> {
@@ -29,16 +30,20 @@ export async function connectAll(): Promise<void> {
       <Caveat finding={finding} />
     </div>
   ));
-  const names = (await ask({ title: 'Connect what was found?', body, action: 'Connect' }))?.getAll('names');
-  if (names?.length) await change('POST', PROVIDERS, { names });
+  ask({
+    title: 'Connect what was found?',
+    body,
+    action: 'Connect',
+    onAgree: (fields) => change('POST', PROVIDERS, { names: fields.getAll('names') }),
+  });
 }
 
-export async function disconnect({ name, display }: Pick<Found, 'name' | 'display'>): Promise<void> {
+export function disconnect({ name, display }: Pick<Found, 'name' | 'display'>): void {
   const body = (
     <p>Its entry is removed from workspace.yaml, with any address or key written there. Your account is not touched.</p>
   );
-  if (!(await ask({ title: `Disconnect ${display}?`, body, action: 'Disconnect' }))) return;
-  await change('DELETE', `${PROVIDERS}/${encodeURIComponent(name)}`);
+  const onAgree = (): Promise<void> => change('DELETE', `${PROVIDERS}/${encodeURIComponent(name)}`);
+  ask({ title: `Disconnect ${display}?`, body, action: 'Disconnect', onAgree });
 }
 
 function Caveat({ finding: { notice, type, detail } }: { finding: Found }): JSX.Element {

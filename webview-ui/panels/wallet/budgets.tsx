@@ -86,7 +86,10 @@ async function addBudget(): Promise<void> {
       </div>
     </>
   );
-  const fields = await ask({ title: 'Set a budget', body, action: 'Save' });
-  const target = fields && targets[Number(fields.get('target'))];
-  if (target) await setLimit({ ...target, period: fields.get('period') as Key['period'] }, Number(fields.get('limit')));
+  async function save(fields: FormData): Promise<void> {
+    const target = targets[Number(fields.get('target'))];
+    const period = fields.get('period') as Key['period'];
+    if (target) await setLimit({ ...target, period }, Number(fields.get('limit')));
+  }
+  ask({ title: 'Set a budget', body, action: 'Save', onAgree: save });
 }

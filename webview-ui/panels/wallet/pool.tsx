@@ -129,12 +129,13 @@ async function editLimits(name: string): Promise<void> {
       </div>
     </>
   );
-  const fields = await ask({ title: `Limits of ${name}`, body, action: 'Save' });
-  if (!fields) return;
-  const number = (key: string): number | undefined => (fields.get(key) ? Number(fields.get(key)) : undefined);
-  const flags = Object.fromEntries(switches.map(([key]) => [key, fields.has(key)]));
-  await changeSettings({
-    path: ['wallet', 'pools', name],
-    value: { messages: number('messages'), hours: number('hours'), ...flags },
-  });
+  function save(fields: FormData): Promise<void> {
+    const number = (key: string): number | undefined => (fields.get(key) ? Number(fields.get(key)) : undefined);
+    const flags = Object.fromEntries(switches.map(([key]) => [key, fields.has(key)]));
+    return changeSettings({
+      path: ['wallet', 'pools', name],
+      value: { messages: number('messages'), hours: number('hours'), ...flags },
+    });
+  }
+  ask({ title: `Limits of ${name}`, body, action: 'Save', onAgree: save });
 }

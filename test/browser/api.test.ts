@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { eventually } from '../support/gateway.ts';
+import { clipboard, type Scene, scenario, shows } from './support.ts';
+
+const run = promisify(execFile);
+
+async function say({ field, page }: Scene, text: string) {
+  await field('Message').fill(text);
+  await page.keyboard.press('Control+Enter');
+}
+
+describe('the API panel', () => {
+  scenario('copies examples that run as they are, and never shows the token', async (scene) => {
+    const { page, gateway, upstream, open, button, field } = scene;
+    upstream.script = ({ body }) => `Hello from ${body.model}.`;
+    await open('API');
+    await field('Model in the example').selectOption('work/small');
+    async function copy(title: string, mark: string) {
+      await page.getByRole('radio', { name: title }).check();
+      await button('Copy the example').click();
+      await eventually(async () => (await clipboard(page)).includes(mark));
+      assert.ok(!(await page.content()).includes(gateway.token));
+      return clipboard(page);
+    }
+    const node = (source: string) => run(process.execPath, ['--input-type=module', '-e', source], { env: {} });
+
+    const curl = await run('sh', ['-c', await copy('curl', 'curl')], { env: { PATH: process.env.PATH } });
+    assert.equal(JSON.parse(curl.stdout).choices[0].message.content, 'Hello from small.');
+    assert.equal((await node(await copy('OpenAI SDK', 'new OpenAI'))).stdout, 'Hello from small.\n');
+    assert.equal((await node(await copy('Anthropic SDK', 'new Anthropic'))).stdout, 'Hello from small.\n');
+  });
+
+  scenario('chats with the provider and model that were picked', async (scene) => {
+    const { page, upstream, open, field } = scene;
+    upstream.script = ({ body }) => `${body.model} has read ${body.messages.length}.`;
+    await open('API');
+    await field('Provider').selectOption('work');
+    await field('Model').selectOption('small');
+    await field('Offer tools').uncheck();
+    await say(scene, 'One');
+    await shows(page.getByRole('log'), 'small has read 1.');
+    await say(scene, 'Two');
+    await shows(page.getByRole('log'), 'small has read 3.');
+    assert.equal(upstream.requests[1]!.body.tools, undefined);
+  });
+
+  scenario('runs a requested tool over MCP and returns its result', async (scene) => {
+    const { page, upstream, open } = scene;
+    const toolCalls = [
+      { name: 'gateway_complete', input: { model: 'echo', prompt: 'Marco Polo' } },
+      { name: 'no_such_tool', input: {} },
+    ];
+    upstream.script = ({ body }) => (body.messages.length === 1 ? { toolCalls } : 'All done.');
+    await open('API');
+    await say(scene, 'Use a tool');
+    await shows(page.getByRole('log'), 'Calls gateway_complete', 'All done.');
+    const results = upstream.requests[1]!.body.messages.filter(({ role }: any) => role === 'tool');
+    assert.match(results[0].content, /Marco Polo/);
+    assert.match(results[1].content, /no_such_tool was not offered/);
+  });
+
+  scenario('stops a model that never ends after 10 rounds, and can go on', async (scene) => {
+    const { page, upstream, open } = scene;
+    upstream.script = () => ({ toolCalls: [{ name: 'gateway_wallet', input: {} }] });
+    await open('API');
+    await say(scene, 'Loop');
+    await shows(page, 'Stopped after 10 rounds');
+    assert.equal(upstream.requests.length, 10);
+    upstream.script = () => 'Enough.';
+    await say(scene, 'Finish');
+    await shows(page.getByRole('log'), 'Enough.');
+  });
+});
