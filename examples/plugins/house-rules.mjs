@@ -4,9 +4,10 @@ const RULES = 'Write British English. Prefer the standard library to a new depen
 const MARKING = /\bSTRICTLY CONFIDENTIAL\b/;
 
 /** @type {import('adaptive-llm-gateway').PreHook} */
-export function pre({ request, operation }) {
+export function pre({ request, operation, entry }) {
   if (MARKING.test(JSON.stringify(request.messages))) return { refuse: 'It holds a document marked as confidential.' };
-  if (operation !== 'chat') return;
+  // A replay repeats a stored call, which has the rules already.
+  if (operation !== 'chat' || entry === 'replay') return;
   const rules = {
     role: /** @type {const} */ ('system'),
     parts: [{ type: /** @type {const} */ ('text'), text: RULES }],
