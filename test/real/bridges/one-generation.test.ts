@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import { type Script, sendJson } from '../../support/upstream.ts';
+import { KINDS, type Kind, MODELS } from '../support/bridges.ts';
+import { ask, tool, useBridged } from './support.ts';
+
+const refusal =
+  (status: number, type: string, message: string): Script =>
+  (_, response) =>
+    sendJson(response, status, { type: 'error', error: { type, code: type, message } });
+const calling =
+  (name: string, input: unknown): Script =>
+  () => ({ toolCalls: [{ name, input }] });
+
+/** What the upstream does, after which a CLI would ask again by itself, and what the client must get. */
+const MISHAPS: Record<string, [Script, RegExp]> = {
+  'a cut-off answer': [() => ({ text: 'Half an', cutOff: true }), /^length Half an$/],
+  'an empty answer': [() => '', /^stop $/],
+  'only reasoning': [() => ({ reasoning: 'Hm.' }), /^stop $/],
+  'a call to an undeclared tool': [calling('ghost', {}), /^tool_calls ghost$/],
+  'a call that breaks its schema': [calling('read', { path: 7 }), /^tool_calls read$/],
+  'a broken stream': [
+    (_, response) => void response.writeHead(200, { 'content-type': 'text/event-stream' }).end(': bye\n\n'),
+    /^502 upstream/,
+  ],
+  'a dropped connection': [(_, response) => void response.destroy(), /^502 upstream/],
+  'a server error': [refusal(500, 'api_error', 'It broke.'), /^502 upstream/],
+  'a rate limit': [refusal(429, 'rate_limit_error', 'Slow down.'), /^429 rate_limit.*Try again shortly/],
+  'a bad request': [refusal(400, 'invalid_request_error', 'Odd field.'), /^400 invalid_request.*Odd field/],
+  'an overflow': [
+    refusal(400, 'context_length_exceeded', 'prompt is too long: 300000 tokens > 200000 maximum'),
+    /^400 context_(overflow|length_exceeded).*prompt is too long/i,
+  ],
+  'a rejected login': [refusal(401, 'authentication_error', 'Expired.'), /^424 signed_out.*(login|key)/],
+  'a demand for payment': [
+    refusal(400, 'invalid_request_error', 'Other apps draw from extra usage.'),
+    /^402 .*extra usage/,
+  ],
+  'a refusal to serve': [
+    refusal(403, 'permission_error', 'Not for this use.'),
+    /^403 refused.*Not for this use.*https:/,
+  ],
+};
+
+describe('exactly one upstream generation for a call', () => {
+  const gateway = useBridged({ settings: { routing: { breaker: { failures: 1000 } } } });
+  const asked: string[] = [];
+
+  // Seconds later, so that a retry after a back-off is counted too.
+  after(() => assert.deepEqual(asked, [...new Set(asked)]));
+
+  async function outcome(kind: Kind, prompt: string) {
+    try {
+      const { finish_reason, message } = await ask(gateway, MODELS[kind], prompt, { tools: [tool('read')] });
+      return `${finish_reason} ${(message.tool_calls?.[0] as any)?.function.name ?? message.content ?? ''}`;
+    } catch (error: any) {
+      return `${error.status} ${error.code} ${error.message}`;
+    }
+  }
+
+  for (const kind of KINDS) {
+    for (const [mishap, [script, expected]] of Object.entries(MISHAPS)) {
+      it(`${kind}: ${mishap}`, async () => {
+        const prompt = `Case [${kind}: ${mishap}]`;
+        gateway.upstream.script = (request, response) => {
+          asked.push(/Case \[.*?]/.exec(request.raw)![0]);
+          return script(request, response);
+        };
+        assert.match(await outcome(kind, prompt), expected);
+        assert.equal(asked.filter((each) => each === prompt).length, 1);
+      });
+    }
+  }
+});
