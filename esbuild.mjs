@@ -27,7 +27,7 @@ const results = await Promise.all([
     loader: { '.wasm': 'binary' },
     // Bundled CommonJS libraries require Node's own modules.
     banner: {
-      js: "import{createRequire as _createRequire}from'node:module';const require=_createRequire(import.meta.url),__dirname=import.meta.dirname;",
+      js: "import{createRequire as _createRequire}from'node:module';const require=_createRequire(import.meta.url),__dirname=import.meta.dirname,__filename=import.meta.filename;",
     },
   }),
   build({
