@@ -23,6 +23,10 @@ async function findServer(kind: string, preset: Preset, host: ProviderHost): Pro
   }
 }
 
+function isAt(address: string, vendorUrl: string): boolean {
+  return URL.canParse(address) && new URL(address).origin === new URL(vendorUrl).origin;
+}
+
 /** Asks nobody: a key is not sent anywhere until its provider is used. */
 function findKey(
   kind: string,
@@ -32,8 +36,9 @@ function findKey(
   const key = keyFinder(kind, { kind }, keyVariables, host)();
   if (!key) return { found: false, detail: howToSetKey(kind, { kind }, keyVariables) };
   const elsewhere = baseUrlVariable && host.env[baseUrlVariable];
-  if (elsewhere && keyVariables.includes(key.source) && !elsewhere.startsWith(new URL(baseUrl).origin)) {
-    const detail = `${key.source} belongs to the server in ${baseUrlVariable}. To use it, list that under providers.`;
+  const isUsualKey = keyVariables.some((name) => host.env[name] || host.env[`${name}_FILE`]);
+  if (elsewhere && isUsualKey && !isAt(elsewhere, baseUrl)) {
+    const detail = `The key in ${key.source} belongs to the server in ${baseUrlVariable}. To use it, list that under providers.`;
     return { found: false, detail };
   }
   // Fails if the address needs a variable that is not set.

@@ -8,8 +8,9 @@ import { createTransport, readBody } from './transport.ts';
 
 export const MAX_ANSWER_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_BYTES = 2 ** 20;
-/** Google and xAI answer a bad key with a 400, and others with a 403. */
-const BAD_KEY = /\b(invalid|incorrect|valid|wrong)[ _]api[ _-]?key|api key (is )?(not valid|invalid|expired)/i;
+/** Google and xAI answer a bad key with a 400, and NVIDIA and others with a 403. */
+const BAD_KEY =
+  /\b(invalid|incorrect|valid|wrong)[ _]api[ _-]?key|api key (is )?(not valid|invalid|expired)|authorization failed/i;
 
 export type DecodeError = (status: number, body: string) => GatewayError;
 

@@ -8,7 +8,7 @@ import type { ProviderHost } from './factory.ts';
 import { howToSetKey, keyFinder } from './keys.ts';
 import { operationsOf } from './model-entry.ts';
 import { MODEL_LISTS } from './model-lists.ts';
-import { loadPriceList, type PriceList } from './prices.ts';
+import { givenCost, loadPriceList, type PriceList } from './prices.ts';
 import type { ProviderEntry } from './settings.ts';
 import { mainDialect, wiresOf } from './wires.ts';
 
@@ -106,7 +106,8 @@ function connect(name: string, entry: ProviderEntry, chosen: boolean, host: Prov
     },
     models,
     ...wires,
-    listPrice: (model, usage) => (preset.reportsCost ? reportedCost(usage) : undefined) ?? prices?.cost(model, usage),
+    listPrice: (model, usage) =>
+      (preset.reportsCost ? reportedCost(usage) : undefined) ?? (prices?.cost ?? givenCost)(model, usage),
     async status() {
       try {
         endpoint.assertKey();

@@ -14,6 +14,13 @@ export interface Key {
 /** Long enough that a busy gateway seldom reads a key file, and short enough that a rotated key applies at once. */
 const KEY_FILE_LIFETIME_MS = 1000;
 
+const FLAWS: readonly (readonly [RegExp, string])[] = [
+  [/\0/, 'is not UTF-8 text. Save it as UTF-8'],
+  [/[\r\n]/, 'has several lines. Keep the key alone'],
+  [/^["']|^(export )?[A-Z_]+(KEY|TOKEN) ?=/, 'has quotes or a name around it. Keep the key alone'],
+  [/[^\x20-\x7e]/, 'holds a character that no key has. Copy it again'],
+];
+
 /** A path as the user typed it: from the data folder, or with `~` for the home folder. */
 export function settingPath(path: string, { env, dataDir }: ProviderHost): string {
   return resolve(
@@ -25,9 +32,8 @@ export function settingPath(path: string, { env, dataDir }: ProviderHost): strin
 function keyOf(text: string | undefined, source: string): Key | undefined {
   const value = text?.trim();
   if (!value) return undefined;
-  if (/[^\x20-\x7e]/.test(value)) {
-    throw new GatewayError('signed_out', `The key in ${source} holds a line break or a character that no key has.`);
-  }
+  const flaw = FLAWS.find(([pattern]) => pattern.test(value))?.[1];
+  if (flaw) throw new GatewayError('signed_out', `The key in ${source} ${flaw}.`);
   return { value, source };
 }
 

@@ -34,6 +34,10 @@ export const modelEntry = z.object({
   architecture: lenient(z.object({ input_modalities: words })),
   capabilities: lenient(
     z.object({
+      completion_chat: flag,
+      completion_fim: flag,
+      audio_speech: flag,
+      audio_transcription: flag,
       function_calling: flag,
       vision: flag,
       reasoning: flag,
@@ -59,6 +63,16 @@ export function operationsOf(...words: readonly (string | undefined)[]): readonl
   return OPERATIONS_BY_WORD.find(([pattern]) => words.some((word) => word && pattern.test(word)))?.[1];
 }
 
+/** Mistral says it outright, of all but its embedding models. */
+function statedOperations({ capabilities: can }: ModelEntry): readonly Operation[] | undefined {
+  const stated: Operation[] = [];
+  if (can?.completion_chat) stated.push('chat');
+  if (can?.completion_fim) stated.push('completion');
+  if (can?.audio_speech) stated.push('speech');
+  if (can?.audio_transcription) stated.push('transcription');
+  return stated.length ? stated : undefined;
+}
+
 function priceOf({ pricing }: ModelEntry): Price | undefined {
   const perMillion = (perToken: number): number => Number((perToken * 1e6).toPrecision(12));
   if (pricing?.prompt !== undefined && pricing.completion !== undefined) {
@@ -75,7 +89,7 @@ export function describeEntry(entry: ModelEntry): ModelInfo {
     name: entry.id.replace(/^models\/(?=gem|text-embedding)/, ''),
     display: entry.display_name,
     aliases: entry.aliases,
-    operations: entry.active === false ? [] : operationsOf(entry.type, entry.id),
+    operations: entry.active === false ? [] : (statedOperations(entry) ?? operationsOf(entry.type, entry.id)),
     contextTokens:
       entry.context_window ??
       entry.context_length ??

@@ -30,6 +30,8 @@ export interface Preset {
   /** Where it continues raw text, if not at `/completions`; false if nowhere. */
   readonly completionsPath?: string | false;
   readonly embeddings?: false | EmbeddingQuirks;
+  /** Fields of the audio routes that it names differently. */
+  readonly audioFields?: Readonly<Record<string, string>>;
 }
 
 export interface EmbeddingQuirks {
@@ -41,14 +43,10 @@ export interface EmbeddingQuirks {
 }
 
 /** What OpenAI's clients send as a matter of course, and strict vendors reject. */
-const OPENAI_ONLY = [
-  'store',
-  'metadata',
-  'prompt_cache_key',
-  'prompt_cache_retention',
-  'safety_identifier',
-  'verbosity',
-];
+const OPENAI_ONLY = ['store', 'metadata', 'prompt_cache_retention', 'safety_identifier', 'verbosity'];
+const WITHOUT_CACHE_KEY = [...OPENAI_ONLY, 'prompt_cache_key'];
+const PENALTIES = ['frequency_penalty', 'presence_penalty'];
+const LOGITS = ['logit_bias', 'logprobs', 'top_logprobs'];
 
 export const OPENAI_QUIRKS: Quirks = { maxTokensField: 'max_completion_tokens', developerRole: true };
 
@@ -92,7 +90,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     quirks: {
       maxTokensField: 'max_tokens',
-      omit: [...OPENAI_ONLY, 'seed', 'logit_bias', 'frequency_penalty'],
+      omit: [...WITHOUT_CACHE_KEY, ...PENALTIES, 'seed', 'logit_bias'],
       toolSchemas: 'gemini',
       thoughtSignatures: true,
     },
@@ -107,7 +105,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     keyVariables: ['GROQ_API_KEY'],
     quirks: {
       maxTokensField: 'max_completion_tokens',
-      omit: [...OPENAI_ONLY, 'logit_bias', 'logprobs', 'top_logprobs'],
+      omit: [...WITHOUT_CACHE_KEY, ...LOGITS],
     },
     prices: 'groq',
     completionsPath: false,
@@ -127,19 +125,20 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     keyVariables: ['MISTRAL_API_KEY'],
     quirks: {
       maxTokensField: 'max_tokens',
-      omit: [...OPENAI_ONLY, 'stream_options', 'user', 'logit_bias', 'logprobs', 'top_logprobs'],
+      omit: [...OPENAI_ONLY, ...LOGITS, 'stream_options', 'user'],
       rename: { seed: 'random_seed' },
       toolIds: 'nine-alphanumerics',
     },
     prices: 'mistral',
     completionsPath: '/fim/completions',
     embeddings: { batch: 128, dimensionsField: 'output_dimension' },
+    audioFields: { voice: 'voice_id', 'timestamp_granularities[]': 'timestamp_granularities' },
   },
   nvidia: {
     display: 'NVIDIA',
     baseUrl: 'https://integrate.api.nvidia.com/v1',
     keyVariables: ['NVIDIA_API_KEY'],
-    quirks: { maxTokensField: 'max_tokens', omit: OPENAI_ONLY },
+    quirks: { maxTokensField: 'max_tokens', omit: WITHOUT_CACHE_KEY },
     embeddings: { batch: 50 },
   },
   cloudflare: {
@@ -157,14 +156,14 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     baseUrl: 'https://api.together.ai/v1',
     baseUrlVariable: 'TOGETHER_BASE_URL',
     keyVariables: ['TOGETHER_API_KEY'],
-    quirks: { maxTokensField: 'max_tokens', omit: OPENAI_ONLY },
+    quirks: { maxTokensField: 'max_tokens', omit: WITHOUT_CACHE_KEY },
     prices: 'together',
   },
   fireworks: {
     display: 'Fireworks AI',
     baseUrl: 'https://api.fireworks.ai/inference/v1',
     keyVariables: ['FIREWORKS_API_KEY'],
-    quirks: { maxTokensField: 'max_tokens', omit: OPENAI_ONLY, reasoningField: 'reasoning_content' },
+    quirks: { maxTokensField: 'max_tokens', omit: WITHOUT_CACHE_KEY, reasoningField: 'reasoning_content' },
     acceptsAnyModel: true,
     prices: 'fireworks',
   },
@@ -189,6 +188,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     display: 'Perplexity',
     baseUrl: 'https://api.perplexity.ai/v1',
     apiRoot: '/v1',
+    baseUrlVariable: 'PERPLEXITY_BASE_URL',
     keyVariables: ['PERPLEXITY_API_KEY'],
     dialects: ['openai-responses'],
     reportsCost: true,
@@ -199,7 +199,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     display: 'xAI',
     baseUrl: 'https://api.x.ai/v1',
     keyVariables: ['XAI_API_KEY'],
-    quirks: { maxTokensField: 'max_completion_tokens', omit: ['presence_penalty', 'frequency_penalty'] },
+    quirks: { maxTokensField: 'max_completion_tokens', omit: [...PENALTIES, 'stop'] },
     prices: 'x-ai',
   },
   openrouter: {
@@ -225,7 +225,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     baseUrl: 'http://127.0.0.1:1234/v1',
     apiRoot: '/v1',
     localUrlVariable: 'LMSTUDIO_URL',
-    keyVariables: ['LMSTUDIO_API_KEY'],
+    keyVariables: ['LMSTUDIO_API_KEY', 'LM_API_TOKEN'],
     quirks: { maxTokensField: 'max_tokens' },
     list: 'lmstudio',
   },

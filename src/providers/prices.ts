@@ -3,6 +3,7 @@ import type { ModelPrice, Provider as PricedVendor } from '@pydantic/genai-price
 import { LRUCache } from 'lru-cache';
 import type { Usage } from '../core/events.ts';
 import type { ModelInfo, Price } from '../core/provider.ts';
+import { tokenCount } from '../dialects/fields.ts';
 
 /** The published prices of one vendor's models. Whatever is unknown is undefined, never zero. */
 export interface PriceList {
@@ -28,16 +29,24 @@ function rate(rates: ModelPrice, key: string, promptTokens: number): number | un
   return price.tiers.findLast(({ start }) => promptTokens > start)?.price ?? price.base;
 }
 
+/** Anthropic charges more for what it keeps an hour. */
+function hourLongWrites({ extra }: Usage): number {
+  return tokenCount(extra?.cache_creation, 'ephemeral_1h_input_tokens') ?? 0;
+}
+
 /** The library's own sum takes a quarter of a short call's time, so it only finds the rates. */
 function total(rates: ModelPrice, usage: Usage): number | undefined {
   const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0, reasoningTokens = 0 } = usage;
   const input = rate(rates, 'input_mtok', inputTokens);
-  if (input === undefined) return undefined;
-  const output = rate(rates, 'output_mtok', inputTokens) ?? 0;
+  const output = rate(rates, 'output_mtok', inputTokens) ?? (outputTokens ? undefined : 0);
+  if (input === undefined || output === undefined) return undefined;
+  const writeRate = rate(rates, 'cache_write_mtok', inputTokens) ?? input;
+  const hourLong = hourLongWrites(usage);
   const millionths =
     Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens) * input +
     cacheReadTokens * (rate(rates, 'cache_read_mtok', inputTokens) ?? input) +
-    cacheWriteTokens * (rate(rates, 'cache_write_mtok', inputTokens) ?? input) +
+    (cacheWriteTokens - hourLong) * writeRate +
+    hourLong * (rate(rates, 'cache_write_1h_mtok', inputTokens) ?? writeRate) +
     (outputTokens - reasoningTokens) * output +
     reasoningTokens * (rate(rates, 'output_reasoning_mtok', inputTokens) ?? output);
   return millionths / 1e6 + (rate(rates, 'requests_kcount', inputTokens) ?? 0) / 1000;
@@ -48,7 +57,7 @@ function audioCost(rates: ModelPrice, seconds: unknown): number | undefined {
   return hourly === undefined || typeof seconds !== 'number' ? undefined : (hourly * seconds) / 3600;
 }
 
-function givenCost({ price }: ModelInfo, usage: Usage): number | undefined {
+export function givenCost({ price }: ModelInfo, usage: Usage): number | undefined {
   return price && total({ input_mtok: price.input, output_mtok: price.output }, usage);
 }
 

@@ -33,14 +33,19 @@ function isRunning({ status }: Prediction): boolean {
 async function* streamedText(address: string, signal: AbortSignal): AsyncIterable<string> {
   const url = new URL(address);
   const headers = { accept: 'text/event-stream' };
-  const response = await createTransport(url)({ method: 'GET', path: url.pathname + url.search, headers, signal });
   const events: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => events.push(event) });
-  for await (const chunk of response.setEncoding('utf8')) {
-    parser.feed(chunk);
-    const batch = events.splice(0);
-    yield batch.map(({ event, data }) => (event === 'output' ? data : '')).join('');
-    if (batch.some(({ event }) => event === 'done' || event === 'error')) return;
+  try {
+    const response = await createTransport(url)({ method: 'GET', path: url.pathname + url.search, headers, signal });
+    for await (const chunk of response.setEncoding('utf8')) {
+      parser.feed(chunk);
+      const batch = events.splice(0);
+      yield batch.map(({ event, data }) => (event === 'output' ? data : '')).join('');
+      if (batch.some(({ event }) => event === 'done' || event === 'error')) return;
+    }
+  } catch {
+    // The prediction goes on, and its record will have the rest.
+    signal.throwIfAborted();
   }
 }
 

@@ -41,12 +41,9 @@ export const providerEntry = z.strictObject({
     .optional()
     .meta({ description: 'More headers for each request. Never exported.', secret: true }),
   modelsDir: z.string().optional().meta({ description: 'The folder with the models of `whisper` or `piper`.' }),
-  vendor: z
-    .string()
-    .optional()
-    .meta({
-      description: 'For kind `editor`: the vendor whose chat models in the editor it serves. Left out: `copilot`.',
-    }),
+  vendor: z.string().optional().meta({
+    description: 'For kind `editor`: the vendor whose chat models in the editor it serves. Left out: `copilot`.',
+  }),
   command: z.string().optional().meta({ description: 'The program of a bridge or a voice. Left out: found on PATH.' }),
 });
 

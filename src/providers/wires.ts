@@ -9,7 +9,6 @@ import type { Endpoint } from './endpoint.ts';
 import { converse } from './exchange.ts';
 import { ollamaEmbed } from './ollama.ts';
 import { COMPATIBLE, OPENAI_QUIRKS, type Preset } from './presets.ts';
-
 import { replicateChat } from './replicate.ts';
 import type { Voice } from './voice/contract.ts';
 import { remoteVoice } from './voice/remote.ts';
@@ -54,7 +53,7 @@ export function wiresOf(preset: Preset, endpoint: Endpoint): Pick<Provider, 'cha
     chat: (request, context) =>
       converse(endpoint, dialectFor(preset, request), quirksFor(preset, request), request, context),
     ...(completions && { complete: (request, context) => converse(endpoint, completions, quirks, request, context) }),
-    ...(main !== anthropic && !isOllama && remoteVoice(endpoint)),
+    ...(main !== anthropic && !isOllama && remoteVoice(endpoint, preset.audioFields)),
     ...(embeddings && {
       embed: (request, { signal }) =>
         embedInBatches(request, embeddings.batch ?? DEFAULT_BATCH, (batch) =>

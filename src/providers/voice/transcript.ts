@@ -1,4 +1,4 @@
-import { audioUsage, type Transcript, type TranscriptionRequest } from './contract.ts';
+import { audioUsage, type Transcript, type TranscriptFormat, type TranscriptionRequest } from './contract.ts';
 
 /** Times are in seconds. The text has the space that parts it from the one before. */
 export interface Span {
@@ -34,28 +34,24 @@ export function wantsWords({ format, granularities }: TranscriptionRequest): boo
   return format === 'verbose_json' && granularities?.includes('word') === true;
 }
 
+/** The formats that are not JSON. */
+export function plainTranscript(format: TranscriptFormat, text: string, spans: readonly Span[]): string {
+  if (format === 'srt') return spans.map((span, at) => `${at + 1}\n${cue(span, ',')}`).join('');
+  return format === 'vtt' ? `WEBVTT\n\n${spans.map((span) => cue(span, '.')).join('')}` : `${text.trim()}\n`;
+}
+
 function bodyOf(request: TranscriptionRequest, { spans, language, duration }: Recognition, text: string): string {
-  switch (request.format) {
-    case 'text':
-      return `${text}\n`;
-    case 'srt':
-      return spans.map((span, at) => `${at + 1}\n${cue(span, ',')}`).join('');
-    case 'vtt':
-      return `WEBVTT\n\n${spans.map((span) => cue(span, '.')).join('')}`;
-    case 'verbose_json': {
-      const words = wantsWords(request) ? spans : undefined;
-      return JSON.stringify({
-        task: 'transcribe',
-        language: new Intl.DisplayNames('en', { type: 'language' }).of(language)?.toLowerCase(),
-        duration,
-        text,
-        segments: (words ? sentences(words) : spans).map((span, id) => ({ id, ...span })),
-        words: words?.map(({ start, end, text }) => ({ word: text.trim(), start, end })),
-      });
-    }
-    default:
-      return JSON.stringify({ text });
-  }
+  if (request.format === 'json') return JSON.stringify({ text });
+  if (request.format !== 'verbose_json') return plainTranscript(request.format, text, spans);
+  const words = wantsWords(request) ? spans : undefined;
+  return JSON.stringify({
+    task: 'transcribe',
+    language: new Intl.DisplayNames('en', { type: 'language' }).of(language)?.toLowerCase(),
+    duration,
+    text,
+    segments: (words ? sentences(words) : spans).map((span, id) => ({ id, ...span })),
+    words: words?.map(({ start, end, text }) => ({ word: text.trim(), start, end })),
+  });
 }
 
 /** Writes what a local model heard as OpenAI's API would. */

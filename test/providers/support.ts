@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { buffer } from 'node:stream/consumers';
+import { collect } from '../../src/core/answer.ts';
+import { OWNER } from '../../src/core/caller.ts';
+import type { CallContext, Provider } from '../../src/core/provider.ts';
+import { type ChatRequest, promptRequest, textOf } from '../../src/core/request.ts';
+import type { ProviderHost } from '../../src/providers/factory.ts';
+import { httpProviders } from '../../src/providers/index.ts';
+import type { ProviderEntry } from '../../src/providers/settings.ts';
+import { scratchDir, startTestGateway } from '../support/gateway.ts';
+import { sendJson } from '../support/upstream.ts';
+import { WIRES } from '../support/wires.ts';
+
+/** Call it inside a `describe`. What it hands out is closed after each test. */
+export function fixtures() {
+  const cleanups: (() => unknown)[] = [];
+  afterEach(async () => {
+    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  });
+
+  async function listen(server: Server) {
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    cleanups.push(() => server.close().closeAllConnections());
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  return {
+    listen,
+    defer: (cleanup: () => unknown) => cleanups.push(cleanup),
+    async vendor(handler: Handler = usualAnswer) {
+      const requests: Received[] = [];
+      const server = createServer(async (incoming, response) => {
+        const url = new URL(incoming.url!, 'http://vendor');
+        const raw = await buffer(incoming);
+        const body = raw[0] === 0x7b ? JSON.parse(String(raw)) : undefined;
+        const request = {
+          url: incoming.url!,
+          path: url.pathname,
+          query: url.searchParams,
+          headers: incoming.headers,
+          raw,
+          body,
+        };
+        requests.push(request);
+        const answer = await handler(request, response);
+        if (answer !== undefined) sendJson(response, 200, answer);
+      });
+      return { url: await listen(server), requests, server };
+    },
+    async gateway(...args: Parameters<typeof startTestGateway>) {
+      const gateway = await startTestGateway(...args);
+      cleanups.push(() => gateway.close());
+      return gateway;
+    },
+    async folder() {
+      const folder = await scratchDir();
+      cleanups.push(() => rm(folder, { recursive: true }));
+      return folder;
+    },
+  };
+}
+
+export interface Received {
+  url: string;
+  path: string;
+  query: URLSearchParams;
+  headers: IncomingHttpHeaders;
+  raw: Buffer;
+  body: any;
+}
+
+/** Returns the JSON to answer with, or nothing after answering through `response`. */
+export type Handler = (request: Received, response: ServerResponse) => unknown;
+
+/** `Hello.` in the dialect of the path, and a list of one model anywhere else. */
+export function usualAnswer({ path, body }: Received) {
+  const wire = Object.entries(WIRES).find(([ending]) => path.endsWith(ending))?.[1];
+  return wire?.whole({ text: 'Hello.' }, body.model) ?? { data: [{ id: 'large' }] };
+}
+
+export function factoryOf(host: Partial<ProviderHost> = {}) {
+  return httpProviders({ env: {}, dataDir: tmpdir(), log() {}, storedKey: () => undefined, reportQuota() {}, ...host });
+}
+
+export function providerOf(entry: ProviderEntry, host: Partial<ProviderHost> = {}) {
+  return factoryOf(host).create('work', entry, { chosen: true });
+}
+
+export function contextOf(signal = new AbortController().signal): CallContext {
+  return {
+    signal,
+    caller: { user: OWNER, name: 'test' } as CallContext['caller'],
+    model: { name: 'large' },
+    dropped: new Set(),
+  };
+}
+
+export async function ask(provider: Provider, fields: Partial<ChatRequest> = {}, context = contextOf()) {
+  const answer = await collect(provider.chat!({ ...promptRequest('large', 'Hi.'), ...fields }, context));
+  return { ...answer.finish, text: textOf(answer.parts), dropped: [...context.dropped] };
+}
+
+export function failureOf(work: Promise<unknown>): Promise<any> {
+  return work.then(
+    () => assert.fail('It did not fail.'),
+    (error) => error,
+  );
+}
+
+/** What the audit holds of the newest call. */
+export async function lastCall({ json }: { json(method: string, path: string): Promise<any> }) {
+  const { calls } = await json('GET', '/api/dashboard/calls?limit=1');
+  return json('GET', `/api/dashboard/calls/${calls[0].id}`);
+}
