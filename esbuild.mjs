@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
 import { writeNotices } from './scripts/notices.mjs';
@@ -39,6 +42,10 @@ const results = await Promise.all([
   }),
 ]);
 await writeNotices(results);
+
+// The types that plugin authors import.
+const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
+execFileSync(process.execPath, [tsc, '-p', 'tsconfig.types.json'], { stdio: 'inherit' });
 
 const { SETTINGS_SHAPE } = await tsImport('./src/config/shape.ts', import.meta.url);
 await writeFile('dist/workspace.schema.json', JSON.stringify(SETTINGS_SHAPE));

@@ -3,6 +3,8 @@ import { GatewayError } from './errors.ts';
 export type JsonObject = { readonly [key: string]: unknown };
 
 export const MAX_JSON_DEPTH = 200;
+/** Objects, arrays and strings. Each takes some 50 bytes of memory, for as few as 3 of text. */
+const MAX_JSON_VALUES = 1_000_000;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -10,9 +12,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Parses JSON from outside. Anything it returns is shallow enough to walk recursively. */
 export function parseJson(text: string, subject = 'The request body'): unknown {
-  if (nestsTooDeep(text)) {
-    throw new GatewayError('invalid_request', `${subject} nests more than ${MAX_JSON_DEPTH} levels deep.`);
-  }
+  checkShape(text, subject);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -33,16 +33,18 @@ export function tryParseJson(text: string): unknown {
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [34, 92, 91, 93, 123, 125];
 
 /** Runs before the parser, which would spend gigabytes on a body of nothing but brackets. */
-function nestsTooDeep(text: string): boolean {
-  if (text.length <= 2 * MAX_JSON_DEPTH) return false;
-  let depth = 0;
+function checkShape(text: string, subject: string): void {
+  if (text.length <= 2 * MAX_JSON_DEPTH) return;
+  let [depth, values] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
+    if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
+    if (code !== QUOTE && code !== OPEN_ARRAY && code !== OPEN_OBJECT) continue;
     if (code === QUOTE) at = endOfString(text, at);
-    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
-    else if ((code === OPEN_ARRAY || code === OPEN_OBJECT) && ++depth > MAX_JSON_DEPTH) return true;
+    else if (++depth > MAX_JSON_DEPTH)
+      throw new GatewayError('invalid_request', `${subject} nests more than ${MAX_JSON_DEPTH} levels deep.`);
+    if (++values > MAX_JSON_VALUES) throw new GatewayError('too_large', `${subject} holds more than a million values.`);
   }
-  return false;
 }
 
 function endOfString(text: string, start: number): number {

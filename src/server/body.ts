@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
+import pLimit from 'p-limit';
 import type * as z from 'zod';
 import { GatewayError, hasCode, validate } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
@@ -25,6 +26,8 @@ const DECOMPRESSORS = new Map<string, Decompress | undefined>([
 ]);
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+/** A small body can grow to the limit, so few are decompressed at a time. */
+const inTurn = pLimit(2);
 let buffered = 0;
 
 /** The request's body, decompressed. It reads Node's own stream, since a web Request costs more than a short call. */
@@ -41,7 +44,7 @@ export async function readBody({ env: { incoming } }: Ctx, limit = MAX_BODY_BYTE
   }
   const compressed = await receive(incoming, limit);
   try {
-    return await promisify(decompress)(compressed, { maxOutputLength: limit, chunkSize: 1 << 18 });
+    return await inTurn(promisify(decompress), compressed, { maxOutputLength: limit, chunkSize: 1 << 18 });
   } catch (error) {
     throw hasCode(error, 'ERR_BUFFER_TOO_LARGE')
       ? tooLarge(limit)

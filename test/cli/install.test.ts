@@ -61,6 +61,7 @@ describe('installed outside the checkout', () => {
       'scripts',
       'esbuild.mjs',
       'tsconfig.json',
+      'tsconfig.types.json',
       'package.json',
       'package-lock.json',
       '.npmignore',
