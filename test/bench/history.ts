@@ -1,32 +1,27 @@
-/** Fills a local store and times it, in a fresh process: `npx tsx test/bench/history.ts [calls]`. Build first. */
+/**
+ * Fills a store, then times the built gateway's API over it: `npx tsx test/bench/history.ts [calls]`.
+ * With DATABASE_URL naming an empty database, the store is that one.
+ */
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { promptRequest } from '../../src/core/request.ts';
-import type { Storage } from '../../src/core/storage.ts';
 import { openStorage } from '../../src/store/index.ts';
 import { storeSettings } from '../../src/store/settings.ts';
+import { type Served, serve } from '../store/serve.ts';
 import { call, DAY, NOW } from '../store/support.ts';
 
 const CONNECTIONS = 16;
-const [, script, size = '100000', filled, oldestId] = process.argv;
-const count = Number(size);
+const count = Number(process.argv[2] ?? 100_000);
+const storage = { databaseUrl: process.env.DATABASE_URL, keepMegabytes: 4096 };
 
-const open = (dataDir: string) => openStorage({ dataDir, settings: () => storeSettings.parse({}), log: console.log });
-const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
-const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
-
-async function time<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-  const [start, startCpu] = [performance.now(), cpuMs()];
-  const result = await work();
-  const figures = [performance.now() - start, cpuMs() - startCpu].map((ms) => ms.toFixed(0).padStart(6));
-  console.log(`${name.padEnd(44)}${figures[0]} ms${figures[1]} ms of CPU  ${megabytes(process.memoryUsage.rss())}`);
-  return result;
-}
+const print = (name: string, ...figures: string[]) =>
+  console.log(name.padEnd(48) + figures.map((figure) => figure.padStart(10)).join(''));
+const residentMemory = (pid: number) =>
+  `${Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`])) / 1024)} MB`;
 
 /** Short, unique calls over 80 days, from 4 callers to 6 models. */
 function sample(n: number) {
@@ -44,56 +39,67 @@ function sample(n: number) {
   });
 }
 
+async function cpuPerCall(name: string, calls: number, work: () => Promise<unknown>): Promise<void> {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  print(`${name}, CPU a call`, `${Math.round((user + system) / calls)} µs`, residentMemory(process.pid));
+}
+
+/** Gives the id of the oldest call. */
 async function fill(dataDir: string): Promise<string> {
-  const { calls, close } = await open(dataDir);
+  const open = () => openStorage({ dataDir, settings: () => storeSettings.parse(storage), log: console.log });
+  const writing = await open();
   const oldest = sample(0);
-  await calls.append(oldest);
+  await writing.calls.append(oldest);
   let next = 1;
   for (let fifth = 1; fifth <= 5; fifth++) {
     const upTo = Math.round((count * fifth) / 5);
     const connection = async () => {
-      while (next < upTo) await calls.append(sample(next++));
+      while (next < upTo) await writing.calls.append(sample(next++));
     };
-    await time(`append up to call ${upTo}`, () => Promise.all(Array.from({ length: CONNECTIONS }, connection)));
+    const connections = () => Promise.all(Array.from({ length: CONNECTIONS }, connection));
+    await cpuPerCall(`append up to call ${upTo}`, count / 5, connections);
   }
-  await time('index every segment', () => calls.list({ limit: 50, q: 'no such text' }));
-  await close();
+  await writing.close();
+  // What a running gateway does in the background, as the calls come.
+  const indexing = await open();
+  await cpuPerCall('index', count, () => indexing.calls.list({ limit: 1, q: 'absent' }));
+  await indexing.close();
   return oldest.id;
 }
 
-async function read({ calls }: Storage, id: string): Promise<void> {
-  assert.equal((await time('first page, with the worker starting', () => calls.list({ limit: 50 }))).total, count);
-  const { next } = await time('a page', () => calls.list({ limit: 50 }));
-  await time('the next page', () => calls.list({ limit: 50, cursor: next }));
-  await time('a page of 40 days ago', () => calls.list({ limit: 50, until: NOW - 40 * DAY }));
-  await time("a page of one caller's errors", () => calls.list({ limit: 50, caller: 'client-2', status: 'error' }));
-  await time('search of recent calls', () => calls.list({ limit: 50, q: 'VERSION 99' }));
-  await time("search of a day's calls, with no match", () => calls.list({ limit: 50, q: 'absent', since: NOW - DAY }));
-  const totals = await time('totals', () => calls.totals({}));
-  assert.equal(
-    totals.reduce((sum, row) => sum + row.calls, 0),
-    count,
-  );
-  assert.ok(await time('the oldest call', () => calls.get(id)));
-  await time('search of everything, with no match', () => calls.list({ limit: 50, q: 'absent' }));
-  assert.equal(await time('delete the oldest call', () => calls.delete({ id })), 1);
-  console.log(`On disk: ${megabytes((await calls.size()).bytes)}`);
+async function read(gateway: Served, oldestId: string): Promise<void> {
+  async function time(name: string, path: string, method = 'GET'): Promise<any> {
+    const start = performance.now();
+    const result = await gateway.json(method, `/api/dashboard/${path}`);
+    print(name, `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.pid));
+    return result;
+  }
+  await time('the settings, as a first request', 'settings');
+  assert.equal((await time('the first overview', 'overview?days=90')).calls, count);
+  await time('the overview', 'overview?days=90');
+  assert.equal((await time('the first page', 'calls')).total, count);
+  const { next } = await time('a page', 'calls');
+  await time('the next page', `calls?cursor=${next}`);
+  await time('a page of 40 days ago', `calls?until=${NOW - 40 * DAY}`);
+  await time("a page of one caller's errors", 'calls?caller=client-2&status=error');
+  assert.equal((await time('search of recent calls', 'calls?q=VERSION+99')).calls.length, 50);
+  await time("search of a day's calls, with no match", `calls?q=absent&since=${NOW - DAY}`);
+  await time('the oldest call', `calls/${oldestId}`);
+  await time('search of everything, with no match', 'calls?q=absent');
+  assert.equal((await time('delete the oldest call', `calls/${oldestId}`, 'DELETE')).deleted, 1);
+  const { bytes } = await time('the size', 'history');
+  print('stored', `${Math.round(bytes / 2 ** 20)} MB`);
 }
 
-const delay = monitorEventLoopDelay({ resolution: 1 });
-delay.enable();
-if (filled && oldestId) {
-  const storage = await time('open', () => open(filled));
-  await read(storage, oldestId);
-  await storage.close();
-  console.log(`Longest wait for the main thread while reading: ${(delay.max / 1e6).toFixed(0)} ms`);
-} else {
-  const dataDir = await mkdtemp(join(tmpdir(), 'gateway-bench-'));
-  try {
-    const id = await fill(dataDir);
-    console.log(`Longest wait for the main thread while writing: ${(delay.max / 1e6).toFixed(0)} ms`);
-    execFileSync(process.execPath, [...process.execArgv, script!, size, dataDir, id], { stdio: 'inherit' });
-  } finally {
-    await rm(dataDir, { recursive: true });
-  }
+const dataDir = await mkdtemp(join(tmpdir(), 'gateway-bench-'));
+try {
+  const oldestId = await fill(dataDir);
+  const start = performance.now();
+  const gateway = await serve(dataDir, { storage });
+  print('start llm-gateway serve', `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.pid));
+  await read(gateway, oldestId).finally(gateway.kill);
+} finally {
+  await rm(dataDir, { recursive: true });
 }

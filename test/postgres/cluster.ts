@@ -1,7 +1,7 @@
 /** One scratch PostgreSQL for the whole run, on loopback. */
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chown, mkdtemp, rm } from 'node:fs/promises';
+import { chown, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,7 +20,9 @@ let port: number;
 let server: ChildProcess | undefined;
 let databases = 0;
 
-const urlOf = (database: string) => `postgres://gateway:hunter2@127.0.0.1:${port}/${database}`;
+export const PASSWORD = 'hunter2';
+
+const urlOf = (database: string) => `postgres://gateway:${PASSWORD}@127.0.0.1:${port}/${database}`;
 
 export async function query(url: string, statement: string): Promise<any[]> {
   const client = new pg.Client(url).on('error', () => {});
@@ -41,7 +43,7 @@ export async function newDatabase(): Promise<string> {
 export async function startCluster(): Promise<void> {
   if (server) return;
   const settings = ['-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-F'];
-  server = spawn(join(programs!, 'postgres'), ['-D', folder, ...settings], {
+  server = spawn(join(programs!, 'postgres'), ['-D', 'data', ...settings], {
     ...account,
     cwd: folder,
     env: {},
@@ -71,8 +73,16 @@ export const mochaHooks = {
   async beforeAll() {
     folder = await mkdtemp(join(tmpdir(), 'gateway-postgres-'));
     if (account) await chown(folder, account.uid, account.gid);
-    const settings = ['--username=gateway', '--auth=trust', '--encoding=UTF8', '--no-locale', '--no-sync'];
-    execFileSync(join(programs!, 'initdb'), ['-D', folder, ...settings], { ...account, cwd: folder, env: {} });
+    await writeFile(join(folder, 'password'), PASSWORD);
+    const settings = [
+      '--username=gateway',
+      '--auth=scram-sha-256',
+      '--pwfile=password',
+      '--encoding=UTF8',
+      '--no-locale',
+      '--no-sync',
+    ];
+    execFileSync(join(programs!, 'initdb'), ['-D', 'data', ...settings], { ...account, cwd: folder, env: {} });
     port = await freePort();
   },
   async afterAll() {

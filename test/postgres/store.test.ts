@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { builtFile } from '../../src/core/assets.ts';
 import { promptRequest } from '../../src/core/request.ts';
 import { openStorage } from '../../src/store/index.ts';
 import { trimCache } from '../../src/store/postgres/cache.ts';
 import { copyToPostgres } from '../../src/store/postgres/copy.ts';
 import { connect } from '../../src/store/postgres/database.ts';
 import { storeContract } from '../store/contract.ts';
+import { assertSampleIsWhole, copySample } from '../store/sample.ts';
 import { call, DAY, filesIn, ids, until, useScratchStore } from '../store/support.ts';
 import { newDatabase, query, startCluster, stopCluster } from './cluster.ts';
 
@@ -17,11 +20,13 @@ describe('the PostgreSQL store', () => {
 
   storeContract(scratch);
 
-  it('migrates once when several start together, and then counts as one', async () => {
+  it('migrates once when several start together, and then counts and caches as one', async () => {
     const stores = await Promise.all(['a', 'b', 'c', 'd'].map(openAnother));
     const counters = stores.map(({ state }) => state.collection<number>('counters'));
     await Promise.all(Array.from({ length: 80 }, (_, n) => counters[n % 4]!.update('u', 'k', (sum = 0) => sum + 1)));
     assert.equal(await counters[0]!.get('u', 'k'), 80);
+    await stores[0]!.cache.set('u', 'k', 'An answer', DAY);
+    assert.equal(await stores[1]!.cache.get('u', 'k'), 'An answer');
     assert.deepEqual(await query(url(), 'select version from llm_gateway.format'), [{ version: 1 }]);
     await Promise.all(stores.map((store) => store.close()));
   });
@@ -82,6 +87,15 @@ describe('the PostgreSQL store', () => {
     await database.run((db) => trimCache(db, 150)).finally(database.close);
     assert.equal((await query(url(), 'select key from llm_gateway.cache')).length, 1);
     assert.ok(await cache.get('u', 'new'));
+  });
+
+  it('takes the sample store of format 1 whole from `llm-gateway copy-history`', async () => {
+    const env = { DATABASE_URL: url() };
+    const local = join(scratch.dataDir, 'local');
+    await copySample(local);
+    const printed = execFileSync(process.execPath, [builtFile('cli.js'), 'copy-history', '--data-dir', local], { env });
+    assert.match(String(printed), /Copied 6 calls and 6 entries/);
+    await assertSampleIsWhole(scratch.dataDir, env);
   });
 
   it('copies a local store in, once, leaving it as it was', async () => {

@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { assertSampleIsWhole, copySample } from './sample.ts';
+import { serve } from './serve.ts';
+import { filesIn, useScratchStore } from './support.ts';
+
+describe('a store of format 1', () => {
+  const scratch = useScratchStore();
+  const inHistory = (name: string) => join(scratch.dataDir, 'history', name);
+  beforeEach(() => copySample(scratch.dataDir));
+
+  it('opens whole', () => assertSampleIsWhole(scratch.dataDir));
+
+  it('opens whole from its logs and state alone', async () => {
+    for (const name of Object.keys(await filesIn(inHistory('')))) if (!name.endsWith('.log')) await rm(inHistory(name));
+    await assertSampleIsWhole(scratch.dataDir);
+  });
+
+  it('stops the gateway from starting once a later version has written to it', async () => {
+    await writeFile(inHistory('00000003.v2.log'), 'from the future');
+    const stored = () => Promise.all(['history', 'state'].map((folder) => filesIn(join(scratch.dataDir, folder))));
+    const before = await stored();
+    await assert.rejects(serve(scratch.dataDir), /did not start.*has format 2.*Update the gateway/s);
+    assert.deepEqual(await stored(), before);
+  });
+});
