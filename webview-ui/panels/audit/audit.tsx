@@ -11,6 +11,7 @@ import { toast } from '../../components/toast.tsx';
 import { withQuery } from '../../data/api.ts';
 import { change, reloadAll, useResource } from '../../data/live.ts';
 import { describeError } from '../../data/response.ts';
+import { isAdmin } from '../../data/session.ts';
 import { bytes, count, plural } from '../../format.ts';
 import { host } from '../../host/current.ts';
 import { go, type PanelProps } from '../../navigation.ts';
@@ -37,7 +38,7 @@ export function Audit({ callId }: PanelProps): JSX.Element {
       <h1 class="unseen">Audit</h1>
       <div class="audit-list">
         <Toolbar query={query} />
-        <ActiveExceptions />
+        {isAdmin() && <ActiveExceptions />}
         <Loaded resource={{ data: calls.page, error: calls.error }}>
           {(page) => (
             <>

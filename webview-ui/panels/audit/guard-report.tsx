@@ -3,9 +3,11 @@ import type { CallRecord } from '../../../src/core/call.ts';
 import type { ExceptionsView } from '../../../src/guards/contract.ts';
 import { Button } from '../../components/button.tsx';
 import { Notice, Section } from '../../components/layout.tsx';
+import { PlainText } from '../../components/text.tsx';
 import { useNow } from '../../components/use-now.ts';
 import { withQuery } from '../../data/api.ts';
 import { change, useResource } from '../../data/live.ts';
+import { isAdmin } from '../../data/session.ts';
 import { moment, plural } from '../../format.ts';
 
 const GUARDS = '/api/dashboard/guards';
@@ -24,6 +26,7 @@ function useExceptions(): ExceptionsView {
 export function GuardReport({ call }: { call: CallRecord }): JSX.Element | null {
   const { placeholders, injection, outputFindings = [] } = call;
   if (!placeholders.length && !injection?.matches.length && !outputFindings.length) return null;
+  const found = plural(placeholders.length, 'value');
   return (
     <Section title="Guards">
       <Notice tone={injection?.flagged ? 'warning' : 'info'}>
@@ -31,21 +34,26 @@ export function GuardReport({ call }: { call: CallRecord }): JSX.Element | null 
           `Prompt injection scored ${injection.score} of 100: ${injection.matches.join(', ')}.`}
       </Notice>
       <Notice tone="warning">{outputFindings.length && `Found in the answer: ${outputFindings.join(', ')}.`}</Notice>
-      {placeholders.length > 0 && <Redactions call={call} />}
+      {placeholders.length > 0 && (
+        <>
+          <p>
+            {call.sentRedacted
+              ? `${found} stayed on this machine.`
+              : `${found} found, and hidden only from this history.`}
+          </p>
+          {isAdmin() ? <Redactions call={call} /> : <PlainText text={placeholders.join(' ')} />}
+        </>
+      )}
     </Section>
   );
 }
 
+/** Only an admin may weaken redaction. */
 function Redactions({ call }: { call: CallRecord }): JSX.Element {
   const { allowances, pauses } = useExceptions();
   const own = ({ user, caller }: Caller): boolean => user === call.user && caller === call.caller;
-  const found = plural(call.placeholders.length, 'value');
   return (
     <>
-      <p>
-        {call.sentRedacted ? `${found} stayed on this machine.` : `${found} found, and hidden only from this history.`}{' '}
-        <span class="muted">Allowing one sends it as it is in the next calls of {call.caller}.</span>
-      </p>
       <ul class="redactions">
         {call.placeholders.map((placeholder) => {
           const allowance = allowances.find((each) => own(each) && each.placeholder === placeholder);
@@ -66,7 +74,8 @@ function Redactions({ call }: { call: CallRecord }): JSX.Element {
           );
         })}
       </ul>
-      <div class="row">
+      <div class="heading">
+        <p class="muted">An allowed value is sent as it is in the next calls of {call.caller}.</p>
         <Button
           icon="debug-pause"
           label="Pause redaction for an hour"
