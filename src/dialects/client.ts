@@ -1,11 +1,17 @@
 // What the dialects share as the API that a client calls.
 import { type Answer, answerEvents, createCollector } from '../core/answer.ts';
-import type { EventFilter, FinishEvent, StreamEvent, Usage } from '../core/events.ts';
+import type { AnswerPart, EventFilter, FinishEvent, StreamEvent, Usage } from '../core/events.ts';
 import type { DialectName, Extensible } from '../core/request.ts';
 import type { Reply, StreamEncoder } from './dialect.ts';
 
 function bare<Value extends Extensible>(value: Value): Value {
   return value.extra ? { ...value, extra: undefined } : value;
+}
+
+/** A native block, or reasoning that is nothing but another vendor's ciphertext. */
+function isUnreadable(part: AnswerPart, dialect: DialectName): boolean {
+  if (part.type !== 'reasoning') return part.type === 'native';
+  return part.seal?.encrypted === true && !dialect.startsWith(part.seal.issuer);
 }
 
 /** Takes out of an answer what belongs to another dialect than the client's. */
@@ -15,7 +21,7 @@ function foreignFilter(dialect: DialectName): EventFilter {
   function translate(event: StreamEvent): StreamEvent | undefined {
     if (event.type === 'start') same = event.dialect === dialect;
     if (same) return event;
-    if (event.type === 'open') skipping = event.part.type === 'native';
+    if (event.type === 'open') skipping = isUnreadable(event.part, dialect);
     switch (event.type) {
       case 'start':
         return { type: 'start', usage: event.usage && bare(event.usage) };

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { GatewayError } from '../core/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
-import type { Cacheable, MediaSource, Message, Part, TextPart, ToolResultPart } from '../core/request.ts';
+import type { Cacheable, ChatRequest, MediaSource, Message, Part, TextPart, ToolResultPart } from '../core/request.ts';
 import { defined, type Known, unknownFields, withExtra } from './extras.ts';
 import { each, insideOptional, invalid, optional } from './fields.ts';
 
@@ -98,6 +98,12 @@ export function joinTurns(
 
 export function bothResults(previous: Message, next: Message): boolean {
   return previous.parts[0]?.type === 'tool_result' && next.parts[0]?.type === 'tool_result';
+}
+
+/** The text to continue, and the text that follows the gap. */
+export function promptAndSuffix({ messages }: ChatRequest): { prompt: string; suffix?: string } {
+  const [prompt = '', suffix] = (messages[0]?.parts ?? []).map((part) => (part.type === 'text' ? part.text : ''));
+  return { prompt, suffix };
 }
 
 export function isContent(part: Part): part is Content {

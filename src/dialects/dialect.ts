@@ -69,6 +69,8 @@ export interface UpstreamOptions {
   readonly quirks: Quirks;
   readonly maxOutputTokens?: number;
   readonly contextTokens?: number;
+  /** False for a model that cannot reason. */
+  readonly reasoning?: boolean;
   /** Whose call it is, so that reasoning state remembered for one caller never reaches another. */
   readonly scope: string;
   readonly dropped: Set<string>;

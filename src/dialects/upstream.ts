@@ -31,12 +31,18 @@ function applyQuirks(parameters: JsonObject, { quirks, dropped }: Destination): 
   return Object.fromEntries(fields);
 }
 
-function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, ceiling: number | undefined): ChatRequest {
+function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, model: UpstreamOptions): ChatRequest {
   if ((given.choices ?? 1) > 1 && !codec.severalChoices) throw unsupported('a request for several choices ("n")');
   if (!codec.conversation) return to.same ? given : { ...portableRequest(given, to.dropped), messages: given.messages };
   let request = to.same ? given : portableRequest(given, to.dropped);
   // Vendors refuse settings for tools when there are none.
   if (!request.tools.length && !to.same) request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
+  // Agents ask for an effort as a matter of course, and a model that has none refuses the call.
+  if (model.reasoning === false && request.reasoning && !to.same) {
+    if (request.reasoning.effort !== 'none') to.dropped.add('reasoning');
+    request = { ...request, reasoning: undefined };
+  }
+  const ceiling = model.maxOutputTokens;
   if (ceiling && (request.maxTokens ?? 0) > ceiling) request = { ...request, maxTokens: ceiling };
   return codec.conversation.prepare?.(request, to) ?? request;
 }
@@ -44,7 +50,7 @@ function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, ceiling:
 function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOptions): Exchange {
   const { quirks, dropped } = options;
   const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
-  const request = fit(codec, given, to, options.maxOutputTokens);
+  const request = fit(codec, given, to, options);
   const scope = `${options.scope}\n${codec.name}\n${request.model}`;
   const parameters = applyQuirks(codec.parameters(request, to, options), to);
 

@@ -7,6 +7,7 @@ import { audioRoutes } from './routes/audio.ts';
 import { batchRoutes } from './routes/batch.ts';
 import { chatRoutes } from './routes/chat.ts';
 import { clientRoutes } from './routes/clients.ts';
+import { completionRoutes } from './routes/completions.ts';
 import { embeddingRoutes } from './routes/embeddings.ts';
 import { eventRoutes } from './routes/events.ts';
 import { federationRoutes, peerRoutes } from './routes/federation.ts';
@@ -22,6 +23,7 @@ import { providerRoutes } from './routes/providers.ts';
 import { publicRoutes } from './routes/public.ts';
 import { raceRoutes } from './routes/races.ts';
 import { replayRoutes } from './routes/replay.ts';
+import { responseRoutes } from './routes/responses.ts';
 import { routingRoutes } from './routes/routing.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { simpleRoutes } from './routes/simple.ts';
@@ -32,6 +34,8 @@ import type { App, Owner, Services } from './services.ts';
 
 const ROUTES = [
   chatRoutes,
+  responseRoutes,
+  completionRoutes,
   modelRoutes,
   replayRoutes,
   settingsRoutes,

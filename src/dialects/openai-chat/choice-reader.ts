@@ -4,6 +4,7 @@ import type { Seal } from '../../core/request.ts';
 import { newCallId } from '../content.ts';
 import { known, objectAt, unknownFields, withExtra } from '../extras.ts';
 import { each, insideOptional, optional } from '../fields.ts';
+import { freeformArguments } from '../freeform.ts';
 import { type OpenPart, proseWriter, type Sequencer } from '../sequencer.ts';
 import { malformed, upstreamError } from '../upstream-errors.ts';
 import { CALL, thoughtSignature } from './decode-request.ts';
@@ -45,7 +46,7 @@ function callReader(out: Sequencer): { read(fragment: JsonObject): void; end(): 
 
   function close(call: Call): void {
     if (!call.open) throw malformed('a tool call has no name.');
-    if (call.custom) call.open.append(JSON.stringify({ input: call.held }));
+    if (call.custom) call.open.append(freeformArguments(call.held));
     call.open.close({ seal: call.seal });
   }
 

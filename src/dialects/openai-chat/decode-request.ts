@@ -23,6 +23,7 @@ import {
 import { decodeEffort } from '../effort.ts';
 import { defined, known, merge, objectAt, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
 import { atLeastOne, bodyObject, each, inside, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
+import { decodeFreeform, freeformArguments } from '../freeform.ts';
 
 const MARKER = { cache_control: known('type ttl') };
 const TEXT = known('type text', MARKER);
@@ -33,6 +34,7 @@ const MESSAGE = known('role content');
 const ASSISTANT = known('role content tool_calls reasoning_content reasoning');
 const RESULT = known('role content tool_call_id', MARKER);
 const TOOL = known('type', { ...MARKER, function: known('name description parameters strict') });
+const CUSTOM_TOOL = known('', { custom: known('name description') });
 export const CALL = known('index id type', {
   function: known('name arguments'),
   custom: known('name input'),
@@ -79,7 +81,7 @@ function decodeCall(call: JsonObject): ToolCallPart {
   const body = inside(call, custom ? 'custom' : 'function', (body) => ({
     name: required(body, 'name', 'name'),
     arguments: custom
-      ? JSON.stringify({ input: required(body, 'input', 'string') })
+      ? freeformArguments(required(body, 'input', 'string'))
       : (optional(body, 'arguments', 'string') ?? '{}'),
   }));
   const extra = unknownFields(call, CALL);
@@ -122,6 +124,7 @@ export function decodeFunction(wire: JsonObject): Tool {
 function decodeTool(wire: JsonObject): Tool {
   const type = optional(wire, 'type', 'name') ?? 'function';
   if (type === 'function') return annotated(inside(wire, type, decodeFunction), wire, TOOL);
+  if (type === 'custom') return withExtra(inside(wire, type, decodeFreeform), unknownFields(wire, CUSTOM_TOOL));
   const name = objectAt(wire, type)?.name;
   return { name: typeof name === 'string' ? name : type, parameters: NO_PARAMETERS, native: wire };
 }
@@ -144,8 +147,8 @@ function decodeFormat(wire: JsonObject): OutputFormat | undefined {
 function decodeToolChoice(body: JsonObject): ToolChoice | undefined {
   if (typeof body.tool_choice === 'string') return oneOf(body, 'tool_choice', ['auto', 'none', 'required']);
   return insideOptional(body, 'tool_choice', (choice) =>
-    choice.type === 'function'
-      ? { name: inside(choice, 'function', (named) => required(named, 'name', 'name')) }
+    choice.type === 'function' || choice.type === 'custom'
+      ? { name: inside(choice, choice.type, (named) => required(named, 'name', 'name')) }
       : undefined,
   );
 }

@@ -7,6 +7,7 @@ import { answerIn, encoderIn, unixTime, usageOf } from '../client.ts';
 import type { Reply, StreamEncoder } from '../dialect.ts';
 import { merge, objectAt } from '../extras.ts';
 import { DONE, dataFrame, frameTemplate } from '../framing.ts';
+import { isFreeform } from '../freeform.ts';
 import { encodeOpenaiError } from '../openai-error.ts';
 import { callOf, reasoningField } from './encode-request.ts';
 import { encodeReason, encodeUsage } from './usage.ts';
@@ -57,12 +58,17 @@ function fieldOf(part: TextPart | ReasoningPart): string {
   return part.extra?.field === 'refusal' ? 'refusal' : 'content';
 }
 
-function messageOf(parts: readonly AnswerPart[]): JsonObject {
+/** Another API's model calls a custom tool as a function. */
+function asDeclared(call: ToolCallPart, { request }: Reply): ToolCallPart {
+  return isFreeform(request.tools, call.name) ? { ...call, extra: { ...call.extra, type: 'custom' } } : call;
+}
+
+function messageOf(parts: readonly AnswerPart[], reply: Reply): JsonObject {
   const texts: Record<string, string> = {};
   for (const part of parts) {
     if ('text' in part && part.text) texts[fieldOf(part)] = (texts[fieldOf(part)] ?? '') + part.text;
   }
-  const calls = parts.filter((part) => part.type === 'tool_call').map(callOf);
+  const calls = parts.filter((part) => part.type === 'tool_call').map((call) => callOf(asDeclared(call, reply)));
   const content = calls.length || texts.refusal ? null : '';
   return {
     message: { role: 'assistant', content, refusal: null, ...texts, ...(calls.length && { tool_calls: calls }) },
@@ -70,7 +76,7 @@ function messageOf(parts: readonly AnswerPart[]): JsonObject {
 }
 
 export function encodeAnswer(answer: Answer, reply: Reply): JsonObject {
-  return completionOf('chat.completion', answer, reply, messageOf);
+  return completionOf('chat.completion', answer, reply, (parts) => messageOf(parts, reply));
 }
 
 export function streamEncoder(reply: Reply): StreamEncoder {
@@ -91,8 +97,8 @@ export function streamEncoder(reply: Reply): StreamEncoder {
       delta = frameTemplate((text) => chunk({ [fieldOf(part)]: text }));
       return '';
     }
-    call = part;
-    if (part.extra?.type === 'custom') {
+    call = asDeclared(part, reply);
+    if (call.extra?.type === 'custom') {
       // Its input is a string inside the arguments, which can be read only once they are whole.
       delta = (text) => {
         call &&= { ...call, arguments: call.arguments + text };

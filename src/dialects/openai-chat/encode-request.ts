@@ -11,25 +11,16 @@ import {
   textOf,
 } from '../../core/request.ts';
 import type { ConversationCodec, Destination } from '../codec.ts';
-import {
-  argumentsObject,
-  type Content,
-  cacheControl,
-  isContent,
-  plainText,
-  resultContent,
-  unsupported,
-  urlOf,
-} from '../content.ts';
-import { openaiEffort } from '../effort.ts';
+import { type Content, cacheControl, isContent, plainText, resultContent, unsupported, urlOf } from '../content.ts';
+import { OPENAI_REASONING_MODEL, openaiEffort } from '../effort.ts';
 import { merge } from '../extras.ts';
+import { freeformInput, isFreeform } from '../freeform.ts';
 import { repairHistory, templateHistory } from '../history.ts';
 import { fitsStrictMode, geminiSchema } from '../schemas.ts';
 import { nineAlphanumerics, safeName, shortId } from '../tool-names.ts';
 
 /** What Google documents for a call that Gemini did not make, as after a change of model. */
 const NO_SIGNATURE = 'skip_thought_signature_validator';
-const NEEDS_NEW_LIMIT_FIELD = /^(gpt-[5-9]|o\d)/;
 
 const takesMarkers = ({ quirks, same }: Destination): boolean => quirks.cacheMarkers ?? same;
 
@@ -70,7 +61,7 @@ function wireId(id: string, { quirks, same }: Destination): string {
 export function callOf({ id, name, arguments: text, seal, extra }: ToolCallPart): JsonObject {
   const body =
     extra?.type === 'custom'
-      ? { custom: { name, input: argumentsObject(text).input } }
+      ? { custom: { name, input: freeformInput(text) } }
       : { function: { name, arguments: text } };
   const signature = seal?.issuer === 'google' ? { google: { thought_signature: seal.data } } : undefined;
   return merge({ id, type: 'function', ...body, extra_content: signature }, extra);
@@ -141,6 +132,7 @@ export function strictness(
 function encodeTool(tool: Tool, to: Destination): JsonObject {
   if (tool.native) return tool.native;
   const { name, description } = tool;
+  if (tool.extra?.type === 'custom') return merge({ custom: { name: safeName(name), description } }, tool.extra);
   const parameters = to.quirks.toolSchemas ? geminiSchema(tool.parameters, to.dropped) : tool.parameters;
   const strict = strictness(tool.strict, parameters, to);
   return annotate({ type: 'function', function: { name: safeName(name), description, parameters, strict } }, tool, to);
@@ -157,6 +149,12 @@ function encodeFormat(format: OutputFormat, to: Destination): JsonObject {
   return format.type === 'json'
     ? { type: 'json_object' }
     : { type: 'json_schema', json_schema: schemaFormat(format, to) };
+}
+
+function encodeToolChoice({ toolChoice, tools }: ChatRequest): JsonObject | string | undefined {
+  if (typeof toolChoice !== 'object') return toolChoice;
+  const type = isFreeform(tools, toolChoice.name) ? 'custom' : 'function';
+  return { type, [type]: { name: safeName(toolChoice.name) } };
 }
 
 type Fields = Partial<Record<keyof ChatCompletionCreateParams, unknown>>;
@@ -179,12 +177,11 @@ export function withSampling(request: ChatRequest, fields: JsonObject): JsonObje
 }
 
 export function parameters(request: ChatRequest, to: Destination): JsonObject {
-  const { toolChoice, format, extra } = request;
-  const usesNewField = extra?.max_completion_tokens != null || NEEDS_NEW_LIMIT_FIELD.test(request.model);
+  const { format, extra } = request;
+  const usesNewField = extra?.max_completion_tokens != null || OPENAI_REASONING_MODEL.test(request.model);
   const limitField = to.quirks.maxTokensField ?? (usesNewField ? 'max_completion_tokens' : 'max_tokens');
   const fields: Fields = {
-    tool_choice:
-      typeof toolChoice === 'object' ? { type: 'function', function: { name: safeName(toolChoice.name) } } : toolChoice,
+    tool_choice: encodeToolChoice(request),
     parallel_tool_calls: request.parallelToolCalls,
     response_format: format && encodeFormat(format, to),
     reasoning_effort: openaiEffort(request),
