@@ -31,8 +31,8 @@ export interface UpstreamCodec {
   readonly framing: Framing;
   /** Left out by a dialect that continues raw text. */
   readonly conversation?: ConversationCodec;
-  /** The dialect has no stop sequences, so the gateway applies them. */
-  readonly lacksStop?: boolean;
+  /** Whether the vendors would refuse these stop sequences, which the gateway then applies itself. */
+  refusesStop?(sequences: readonly string[]): boolean;
   readonly severalChoices?: boolean;
   /** Every field but the history and the tools. */
   parameters(request: ChatRequest, to: Destination, limits: Limits): JsonObject;

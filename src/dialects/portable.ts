@@ -40,10 +40,19 @@ function nativeAsText(block: JsonObject): Content {
   throw unsupported(`content of the type "${block.type}" in the form that the client's API gives it`);
 }
 
+/** Most vendors take no file but a PDF. */
+function inlined(part: Content): Content {
+  if (part.type !== 'file' || part.source.type === 'url' || !part.source.mediaType.startsWith('text/')) return part;
+  const text = Buffer.from(part.source.data, 'base64').toString();
+  return { type: 'text', text: part.name ? `${part.name}:\n${text}` : text };
+}
+
 function portableParts({ role, parts }: Message, dropped: Set<string>): Part[] {
-  const content = (part: Content): Content => (part.type === 'native' ? nativeAsText(part.block) : bare(part, dropped));
+  const content = (part: Content): Content =>
+    part.type === 'native' ? nativeAsText(part.block) : inlined(bare(part, dropped));
   return parts.flatMap((part): Part[] => {
     if (part.type === 'tool_result') return [{ ...bare(part, dropped), content: part.content.map(content) }];
+    if (part.type === 'file') return [content(part)];
     if (part.type !== 'native') return part.type === 'text' && !part.text ? [] : [bare(part, dropped)];
     if (role === 'user') return [content(part)];
     if (part.block.type !== 'additional_tools') dropped.add(String(part.block.type));

@@ -112,8 +112,7 @@ export function createSequencer(): Sequencer {
 
 /** Writes a part that arrived whole. */
 export function writePart(out: Sequencer, part: AnswerPart): void {
-  if (!('seal' in part)) return out.open(part).close();
-  const { seal, ...unsealed } = part;
+  const { seal, ...unsealed } = { seal: undefined, ...part };
   // A client's encoder must know at the start that reasoning is encrypted: it is another type of block.
   out.open(seal?.encrypted ? part : unsealed).close({ seal });
 }

@@ -42,12 +42,13 @@ function kindOf(status: number, words: string): ErrorKind {
   return KINDS[status] ?? (status >= 400 && status < 500 ? 'invalid_request' : 'upstream');
 }
 
+const firstOf = (value: unknown): unknown => (Array.isArray(value) ? value[0] : value);
 const stringOf = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
 /** Reads any vendor's error object, from an error response or from inside a stream. */
 export function upstreamError(dialect: DialectName, payload: unknown, httpStatus?: number): GatewayError {
-  const outer: unknown = Array.isArray(payload) ? payload[0] : payload;
-  const inner = isObject(outer) ? (outer.error ?? outer) : outer;
+  const outer = firstOf(payload);
+  const inner = isObject(outer) ? (outer.error ?? firstOf(outer.errors) ?? outer) : outer;
   const error = isObject(inner) ? inner : { message: inner };
   const [type, code] = [stringOf(error.type), stringOf(error.code)];
   const said = error.message ?? error.detail ?? inner;
@@ -55,7 +56,7 @@ export function upstreamError(dialect: DialectName, payload: unknown, httpStatus
   const message = text?.slice(0, MAX_MESSAGE) || `The upstream failed with ${httpStatus ?? 'no reason given'}.`;
 
   const names = `${type} ${code}`;
-  const numbered = typeof error.code === 'number' ? error.code : undefined;
+  const numbered = typeof error.code === 'number' && error.code < 600 ? error.code : undefined;
   const status = httpStatus ?? numbered ?? STATUS_BY_NAME.find(([name]) => name.test(names))?.[1] ?? 502;
   const kind = kindOf(status, `${names} ${message}`);
   // A 401 would blame the gateway's token, and clients compact only on a 400.

@@ -24,8 +24,8 @@ function applyQuirks(parameters: JsonObject, { quirks, dropped }: Destination): 
     if (value === undefined) return [];
     if (!omit.includes(field)) return [[Object.hasOwn(rename, field) ? rename[field] : field, value]];
     if (changesMeaning(field, value)) throw unsupported(`"${field}"`);
-    // The gateway adds the one and applies the other itself.
-    if (field !== 'stream_options' && field !== 'stop') dropped.add(field);
+    // The gateway adds this one itself.
+    if (field !== 'stream_options') dropped.add(field);
     return [];
   });
   return Object.fromEntries(fields);
@@ -52,13 +52,15 @@ function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOpt
   const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
   const request = fit(codec, given, to, options);
   const scope = `${options.scope}\n${codec.name}\n${request.model}`;
-  const parameters = applyQuirks(codec.parameters(request, to, options), to);
+  const { stop, tools } = request;
+  const ownStop = stop?.length && (quirks.omit?.includes('stop') || (!to.same && codec.refusesStop?.(stop)));
+  const sent = ownStop ? { ...request, stop: undefined } : request;
+  const parameters = applyQuirks(codec.parameters(sent, to, options), to);
 
   function filters(): EventFilter[] {
-    const { stop, tools } = request;
     return [
       tools.length > 0 && nameRestorer(tools),
-      stop && (codec.lacksStop || quirks.omit?.includes('stop')) && stopFilter(stop),
+      ownStop && stopFilter(stop),
       tools.length > 0 && reasoningRecorder(scope),
     ].filter((filter) => typeof filter === 'function');
   }

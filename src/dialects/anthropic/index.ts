@@ -11,6 +11,7 @@ export const anthropicCodec: UpstreamCodec = {
   name: 'anthropic',
   path: '/v1/messages',
   framing: serverSentEvents,
+  refusesStop: (sequences) => sequences.some((stop) => !stop.trim()),
   conversation,
   parameters,
   headers,

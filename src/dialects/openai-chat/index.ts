@@ -13,6 +13,7 @@ export const openaiChat: ClientDialect & UpstreamDialect = {
     path: '/chat/completions',
     framing: serverSentEvents,
     severalChoices: true,
+    refusesStop: ({ length }) => length > 4,
     conversation,
     parameters,
     reader: answerReader,

@@ -26,6 +26,18 @@ interface Item {
   done?: boolean;
 }
 
+/** The arguments of a call that was not announced come with the whole item. */
+function argue({ parts }: Item, event: JsonObject): void {
+  parts.get(0)?.append(required(event, 'delta', 'string'));
+}
+
+/** The whole part has the last word: whatever its deltas left out is added. */
+function closeAs(open: OpenPart, part: AnswerPart): void {
+  const text = contentOf(part);
+  if (text.startsWith(open.text)) open.append(text.slice(open.text.length));
+  open.close({ seal: part.type === 'reasoning' ? part.seal : undefined, extra: part.extra });
+}
+
 export function answerReader(out: Sequencer): AnswerReader {
   const items = new Map<unknown, Item>();
   let refused = false;
@@ -71,7 +83,6 @@ export function answerReader(out: Sequencer): AnswerReader {
     append(item, 0, '', () => decodeCall({ ...wire, arguments: '' }));
   }
 
-  /** The whole item has the last word: whatever its deltas left out is added. */
   function complete(item: Item, wire: JsonObject): void {
     if (item.done) return;
     item.done = true;
@@ -79,10 +90,8 @@ export function answerReader(out: Sequencer): AnswerReader {
     parts.forEach((part, index) => {
       refused ||= part.extra?.field === 'refusal';
       const open = item.parts.get(index);
-      if (!open) return writePart(out, part);
-      const text = contentOf(part);
-      if (text.startsWith(open.text)) open.append(text.slice(open.text.length));
-      open.close({ seal: part.type === 'reasoning' ? part.seal : undefined, extra: part.extra });
+      if (open) closeAs(open, part);
+      else writePart(out, part);
     });
     for (const open of item.parts.values()) open.close();
   }
@@ -110,39 +119,28 @@ export function answerReader(out: Sequencer): AnswerReader {
     out.finish({ type: 'finish', reason: reasonOf(response), usage: usage && decodeUsage(usage), extra });
   }
 
-  function event(wire: JsonObject): void {
-    const key = wire.output_index ?? wire.item_id ?? objectAt(wire, 'item')?.id;
-    switch (wire.type) {
-      case 'response.output_text.delta':
-        return say(itemAt(key), wire);
-      case 'response.refusal.delta':
-        return say(itemAt(key), wire, { field: 'refusal' });
-      case 'response.reasoning_summary_text.delta':
-        return think(itemAt(key), wire, 'summary');
-      case 'response.reasoning_text.delta':
-        return think(itemAt(key), wire, 'content');
-      case 'response.function_call_arguments.delta':
-        return items
-          .get(key)
-          ?.parts.get(0)
-          ?.append(required(wire, 'delta', 'string'));
-      case 'response.created':
-        return inside(wire, 'response', start);
-      case 'response.output_item.added':
-        return inside(wire, 'item', (item) => announce(key, item));
-      case 'response.output_item.done':
-        return inside(wire, 'item', (item) => complete(itemAt(key ?? items.size, item), item));
-      case 'response.completed':
-      case 'response.incomplete':
-      case 'response.failed':
-        return inside(wire, 'response', (response) => finish({ status: `${wire.type}`.split('.')[1], ...response }));
-      default:
-        return undefined;
-    }
-  }
+  const end = (status: string) => (wire: JsonObject) =>
+    inside(wire, 'response', (response) => finish({ status, ...response }));
+
+  const readers = new Map<unknown, (wire: JsonObject, key: unknown) => void>([
+    ['response.created', (wire) => inside(wire, 'response', start)],
+    ['response.output_item.added', (wire, key) => inside(wire, 'item', (item) => announce(key, item))],
+    ['response.output_text.delta', (wire, key) => say(itemAt(key), wire)],
+    ['response.refusal.delta', (wire, key) => say(itemAt(key), wire, { field: 'refusal' })],
+    ['response.reasoning_summary_text.delta', (wire, key) => think(itemAt(key), wire, 'summary')],
+    ['response.reasoning_text.delta', (wire, key) => think(itemAt(key), wire, 'content')],
+    ['response.function_call_arguments.delta', (wire, key) => argue(itemAt(key), wire)],
+    [
+      'response.output_item.done',
+      (wire, key) => inside(wire, 'item', (item) => complete(itemAt(key ?? items.size, item), item)),
+    ],
+    ['response.completed', end('completed')],
+    ['response.incomplete', end('incomplete')],
+    ['response.failed', end('failed')],
+  ]);
 
   return {
-    event,
+    event: (wire) => readers.get(wire.type)?.(wire, wire.output_index ?? wire.item_id ?? objectAt(wire, 'item')?.id),
     whole(response) {
       required(response, 'output', 'list');
       finish(response);

@@ -12,7 +12,7 @@ export const responsesCodec: UpstreamCodec = {
   name: 'openai-responses',
   path: '/responses',
   framing: serverSentEvents,
-  lacksStop: true,
+  refusesStop: () => true,
   conversation,
   parameters,
   reader: answerReader,

@@ -12,7 +12,9 @@ export function decodeUsage(wire: JsonObject): Usage {
   return defined({
     inputTokens: tokenCount(wire, 'input_tokens') ?? 0,
     outputTokens: tokenCount(wire, 'output_tokens') ?? 0,
-    cacheReadTokens: tokenCount(wire.input_tokens_details, 'cached_tokens'),
+    cacheReadTokens:
+      tokenCount(wire.input_tokens_details, 'cached_tokens') ??
+      tokenCount(wire.input_tokens_details, 'cache_read_input_tokens'),
     cacheWriteTokens: tokenCount(wire.input_tokens_details, 'cache_write_tokens'),
     reasoningTokens: tokenCount(wire.output_tokens_details, 'reasoning_tokens'),
     extra: unknownFields(wire, USAGE),
