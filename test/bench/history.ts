@@ -11,8 +11,8 @@ import { join } from 'node:path';
 import { promptRequest } from '../../src/core/request.ts';
 import { openStorage } from '../../src/store/index.ts';
 import { storeSettings } from '../../src/store/settings.ts';
-import { type Served, serve } from '../store/serve.ts';
 import { call, DAY, NOW } from '../store/support.ts';
+import { type ServedCli, serveCli } from '../support/cli.ts';
 
 const CONNECTIONS = 16;
 const count = Number(process.argv[2] ?? 100_000);
@@ -69,11 +69,11 @@ async function fill(dataDir: string): Promise<string> {
   return oldest.id;
 }
 
-async function read(gateway: Served, oldestId: string): Promise<void> {
+async function read(gateway: ServedCli, oldestId: string): Promise<void> {
   async function time(name: string, path: string, method = 'GET'): Promise<any> {
     const start = performance.now();
     const result = await gateway.json(method, `/api/dashboard/${path}`);
-    print(name, `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.pid));
+    print(name, `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.child.pid!));
     return result;
   }
   await time('the settings, as a first request', 'settings');
@@ -97,8 +97,8 @@ const dataDir = await mkdtemp(join(tmpdir(), 'gateway-bench-'));
 try {
   const oldestId = await fill(dataDir);
   const start = performance.now();
-  const gateway = await serve(dataDir, { storage });
-  print('start llm-gateway serve', `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.pid));
+  const gateway = await serveCli(dataDir, { storage });
+  print('start llm-gateway serve', `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.child.pid!));
   await read(gateway, oldestId).finally(gateway.kill);
 } finally {
   await rm(dataDir, { recursive: true });

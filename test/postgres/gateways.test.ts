@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { killUnderLoad, missingFrom, type Served, serve } from '../store/serve.ts';
+import { killUnderLoad, missingFrom } from '../store/load.ts';
 import { useScratchStore } from '../store/support.ts';
+import { type ServedCli, serveCli } from '../support/cli.ts';
 import { clientsOf, eventually } from '../support/gateway.ts';
 import { startUpstream, type Upstream } from '../support/upstream.ts';
 import { newDatabase, PASSWORD, startCluster, stopCluster } from './cluster.ts';
@@ -11,11 +12,11 @@ const BUDGET = 25;
 describe('two gateways that start together on one PostgreSQL', () => {
   const scratch = useScratchStore(newDatabase);
   let upstream: Upstream;
-  let one: Served;
-  let other: Served;
+  let one: ServedCli;
+  let other: ServedCli;
 
   /** Each call costs a dollar. */
-  const ask = ({ request }: Pick<Served, 'request'>, model: string) =>
+  const ask = ({ request }: Pick<ServedCli, 'request'>, model: string) =>
     request('POST', '/v1/chat/completions', { model, max_tokens: 1, messages: [{ role: 'user', content: 'Hello' }] });
   const idOf = (response: Response) => response.headers.get('x-gateway-call-id')!;
 
@@ -29,11 +30,10 @@ describe('two gateways that start together on one PostgreSQL', () => {
     };
     const url = scratch.settings.databaseUrl!;
     [one, other] = await Promise.all([
-      serve(join(scratch.dataDir, 'one'), settings, { DATABASE_URL: url }),
+      serveCli(join(scratch.dataDir, 'one'), settings, { env: { DATABASE_URL: url } }),
       // As deploy/compose.yaml gives the password.
-      serve(join(scratch.dataDir, 'other'), settings, {
-        DATABASE_URL: url.replace(`:${PASSWORD}`, ''),
-        PGPASSWORD: PASSWORD,
+      serveCli(join(scratch.dataDir, 'other'), settings, {
+        env: { DATABASE_URL: url.replace(`:${PASSWORD}`, ''), PGPASSWORD: PASSWORD },
       }),
     ]);
   });
@@ -70,7 +70,7 @@ describe('two gateways that start together on one PostgreSQL', () => {
       [one, 0],
       [other, 0],
     ]);
-    async function spend(gateway: Served): Promise<void> {
+    async function spend(gateway: ServedCli): Promise<void> {
       for (;;) {
         const response = await ask(gateway, 'work/large');
         const body = await response.text();

@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { builtFile } from '../../src/core/assets.ts';
 import { promptRequest } from '../../src/core/request.ts';
 import { openStorage } from '../../src/store/index.ts';
 import { trimCache } from '../../src/store/postgres/cache.ts';
@@ -10,6 +8,7 @@ import { connect } from '../../src/store/postgres/database.ts';
 import { storeContract } from '../store/contract.ts';
 import { assertSampleIsWhole, copySample } from '../store/sample.ts';
 import { call, DAY, filesIn, ids, until, useScratchStore } from '../store/support.ts';
+import { runCli } from '../support/cli.ts';
 import { newDatabase, query, startCluster, stopCluster } from './cluster.ts';
 
 describe('the PostgreSQL store', () => {
@@ -93,8 +92,7 @@ describe('the PostgreSQL store', () => {
     const env = { DATABASE_URL: url() };
     const local = join(scratch.dataDir, 'local');
     await copySample(local);
-    const printed = execFileSync(process.execPath, [builtFile('cli.js'), 'copy-history', '--data-dir', local], { env });
-    assert.match(String(printed), /Copied 6 calls and 6 entries/);
+    assert.match((await runCli(local, ['copy-history'], { env })).stdout, /Copied 6 calls and 6 entries/);
     await assertSampleIsWhole(scratch.dataDir, env);
   });
 

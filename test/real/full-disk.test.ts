@@ -3,7 +3,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { missingFrom, type Served, serve } from '../store/serve.ts';
+import { missingFrom } from '../store/load.ts';
+import { type ServedCli, serveCli } from '../support/cli.ts';
 import { eventually, scratchDir } from '../support/gateway.ts';
 
 const DISK_BYTES = 2 ** 21;
@@ -12,10 +13,10 @@ describe('a gateway on a disk that fills up', () => {
   let mountPoint: string;
   let keeper: ChildProcess;
   let disk: string;
-  let gateway: Served;
+  let gateway: ServedCli;
   let answered: Map<string, string>;
 
-  const start = () => serve(join(disk, 'data'));
+  const start = () => serveCli(join(disk, 'data'));
   const fill = () => assert.rejects(writeFile(join(disk, 'ballast'), Buffer.alloc(DISK_BYTES)), { code: 'ENOSPC' });
 
   async function ask(stream = false): Promise<{ ok: boolean; status: number; body: string }> {

@@ -1,5 +1,6 @@
 /** What every store must do. It runs against the local one and against PostgreSQL. */
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { type Message, promptRequest, textMessage } from '../../src/core/request.ts';
 import type { CallQuery } from '../../src/core/storage.ts';
 import { call, DAY, ids, NOW, type Scratch, until } from './support.ts';
@@ -85,6 +86,20 @@ export function storeContract(scratch: Scratch): void {
       for (const [filter, expected] of cases) {
         assert.deepEqual(await ids(calls, filter), expected, JSON.stringify(filter));
         assert.equal((await calls.list({ ...filter, limit: 1 })).total, expected.length);
+      }
+    });
+
+    it('counts over any span of time, also after deletions', async () => {
+      const { calls } = await scratch.open();
+      const midnight = NOW - (NOW % DAY);
+      const times = [-3, -2.5, -2, -1.5, -1, -0.5].map((days) => midnight + days * DAY);
+      for (const time of [...times, ...times]) await calls.append(call(randomUUID(), { time }));
+      for (const id of (await ids(calls)).filter((_, at) => at % 2)) await calls.delete({ id });
+      for (const since of [undefined, ...times]) {
+        for (const until of [undefined, ...times]) {
+          const within = times.filter((time) => time >= (since ?? 0) && time < (until ?? NOW));
+          assert.equal((await calls.list({ limit: 1, since, until })).total, within.length);
+        }
       }
     });
 

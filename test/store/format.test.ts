@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { serveCli } from '../support/cli.ts';
 import { assertSampleIsWhole, copySample } from './sample.ts';
-import { serve } from './serve.ts';
 import { filesIn, useScratchStore } from './support.ts';
 
 describe('a store of format 1', () => {
@@ -21,7 +21,7 @@ describe('a store of format 1', () => {
     await writeFile(inHistory('00000003.v2.log'), 'from the future');
     const stored = () => Promise.all(['history', 'state'].map((folder) => filesIn(join(scratch.dataDir, folder))));
     const before = await stored();
-    await assert.rejects(serve(scratch.dataDir), /did not start.*has format 2.*Update the gateway/s);
+    await assert.rejects(serveCli(scratch.dataDir), /has format 2.*Update the gateway/s);
     assert.deepEqual(await stored(), before);
   });
 });

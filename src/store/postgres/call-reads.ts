@@ -29,6 +29,25 @@ export async function getCall(db: Queries, selector: CallSelector): Promise<Call
   return withRating(unpack(JSON.parse(row.packed), pieceOf), row.rating);
 }
 
+/** Whole days come from their totals, and only the ends of the span from the calls. */
+async function countCalls(db: Queries, filter: CallFilter): Promise<number> {
+  const since = Math.ceil((filter.since ?? -Infinity) / DAY_MS) * DAY_MS;
+  const until = dayOf(filter.until ?? Infinity) * DAY_MS;
+  const days = db
+    .selectFrom('totals')
+    .select(db.fn.sum('calls').as('calls'))
+    .where(matching({ ...filter, since, until }));
+  const ends = db
+    .selectFrom('calls')
+    .select(db.fn.countAll().as('calls'))
+    .where(matching(filter))
+    .where((where) => where('time', '<', since).or('time', '>=', until));
+  const { total } = await db
+    .selectNoFrom(sql<number>`coalesce(${days}, 0) + ${ends}`.as('total'))
+    .executeTakeFirstOrThrow();
+  return total;
+}
+
 export async function listCalls(db: Queries, query: CallQuery): Promise<CallPage> {
   const rows = await onePage(db.selectFrom('calls'), query).select(['time', 'seq', 'rating', 'summary']).execute();
   const hits = rows.map(({ time, seq, rating, summary }) => ({
@@ -37,7 +56,8 @@ export async function listCalls(db: Queries, query: CallQuery): Promise<CallPage
     call: withRating(JSON.parse(summary), rating),
   }));
   if (query.cursor === undefined && hits.length <= query.limit) return pageOf(hits, query.limit, hits.length, false);
-  const cap = searchesText(query) ? Math.max(MAX_MATCHES_COUNTED, hits.length) : null;
+  if (!searchesText(query)) return pageOf(hits, query.limit, await countCalls(db, query), false);
+  const cap = Math.max(MAX_MATCHES_COUNTED, hits.length);
   const matches = db.selectFrom('calls').select('seq').where(matching(query)).limit(cap);
   const { total } = await db
     .selectFrom(matches.as('matches'))
@@ -48,15 +68,15 @@ export async function listCalls(db: Queries, query: CallQuery): Promise<CallPage
 
 export async function totalCalls(db: Queries, { user, since = 0 }: CallFilter): Promise<CallTotals[]> {
   const rows = await db
-    .selectFrom('calls')
-    .select(['user', 'model', 'caller', sql<number>`floor(time / ${sql.lit(DAY_MS)})`.as('day')])
+    .selectFrom('totals')
+    .select(['time', 'user', 'model', 'caller'])
     .select(MEASURES.map((name) => db.fn.sum<number>(name).as(name)))
     .where(matching({ user, since: dayOf(since) * DAY_MS }))
-    .groupBy(['day', 'user', 'model', 'caller'])
+    .groupBy(['time', 'user', 'model', 'caller'])
     .execute();
   return totalsOf(
-    rows.map(({ day, user, model, caller, ...sums }) => ({
-      day,
+    rows.map(({ time, user, model, caller, ...sums }) => ({
+      day: dayOf(time),
       user: fromColumn(user),
       model: fromColumn(model),
       caller: fromColumn(caller),

@@ -17,6 +17,8 @@ export interface Tables {
       packed: string;
       pieces: string[];
     };
+  /** Kept by triggers on `calls`. `time` is the start of a UTC day. */
+  totals: Omit<CallRow, 'id' | 'rating' | 'text' | 'reasoning'> & Sums;
   /** A key is made of the segment, the user and the content. */
   pieces: { key: string; segment: number; json: string };
   state: { collection: string; user: string; key: string; json: string };
