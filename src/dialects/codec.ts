@@ -1,6 +1,7 @@
 import type { JsonObject } from '../core/json.ts';
+import type { ModelInfo } from '../core/provider.ts';
 import type { ChatRequest, DialectName, Message, ReasoningPart, Tool, ToolCallPart } from '../core/request.ts';
-import type { Quirks, UpstreamOptions } from './dialect.ts';
+import type { Quirks } from './dialect.ts';
 import type { Framing } from './framing.ts';
 import type { Sequencer } from './sequencer.ts';
 
@@ -14,7 +15,7 @@ export interface Destination {
   readonly dropped: Set<string>;
 }
 
-export type Limits = Pick<UpstreamOptions, 'maxOutputTokens' | 'contextTokens'>;
+export type Limits = Pick<ModelInfo, 'maxOutputTokens' | 'contextTokens'>;
 
 /** Writes one answer to a sequencer, from a whole body or from the events of a stream. */
 export interface AnswerReader {

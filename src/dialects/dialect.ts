@@ -2,6 +2,7 @@ import type { Answer } from '../core/answer.ts';
 import type { GatewayError } from '../core/errors.ts';
 import type { StreamEvent } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { ModelInfo } from '../core/provider.ts';
 import type { ChatRequest, DialectName } from '../core/request.ts';
 
 /** What an encoder needs to know of the call that it answers. */
@@ -67,11 +68,8 @@ export interface Quirks {
 
 export interface UpstreamOptions {
   readonly quirks: Quirks;
-  readonly maxOutputTokens?: number;
-  readonly contextTokens?: number;
-  /** False for a model that cannot reason. */
-  readonly reasoning?: boolean;
-  /** Whose call it is, so that reasoning state remembered for one caller never reaches another. */
+  readonly model: ModelInfo;
+  /** The caller and the provider, so that reasoning remembered for one of either never reaches another. */
   readonly scope: string;
   readonly dropped: Set<string>;
 }

@@ -1,16 +1,21 @@
 import type { EventFilter } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { ModelInfo } from '../core/provider.ts';
 import type { ChatRequest } from '../core/request.ts';
 import { decodeWhole, streamDecoder } from './answer-decoder.ts';
 import type { Destination, UpstreamCodec } from './codec.ts';
 import { unsupported } from './content.ts';
 import type { Exchange, UpstreamDialect, UpstreamOptions } from './dialect.ts';
+import { OPENAI_REASONING_MODEL } from './effort.ts';
 import { portableRequest } from './portable.ts';
 import { reasoningRecorder } from './reasoning-memory.ts';
 import { conversationBody, wellFormedJson } from './request-body.ts';
 import { stopFilter } from './stop-sequences.ts';
 import { nameRestorer } from './tool-names.ts';
 import { decodeErrorBody } from './upstream-errors.ts';
+
+/** Claude takes no sampling settings after 4.6. */
+const FIXED_SAMPLING = /claude-[a-z]+-(4[-.][7-9](?!\d)|[5-9])/;
 
 function changesMeaning(field: string, value: unknown): boolean {
   if (field === 'n') return value !== 1;
@@ -31,31 +36,39 @@ function applyQuirks(parameters: JsonObject, { quirks, dropped }: Destination): 
   return Object.fromEntries(fields);
 }
 
-function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, model: UpstreamOptions): ChatRequest {
-  if ((given.choices ?? 1) > 1 && !codec.severalChoices) throw unsupported('a request for several choices ("n")');
-  if (!codec.conversation) return to.same ? given : { ...portableRequest(given, to.dropped), messages: given.messages };
-  let request = to.same ? given : portableRequest(given, to.dropped);
-  // Vendors refuse settings for tools when there are none.
-  if (!request.tools.length && !to.same) request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
-  // Agents ask for an effort as a matter of course, and a model that has none refuses the call.
-  if (model.reasoning === false && request.reasoning && !to.same) {
-    if (request.reasoning.effort !== 'none') to.dropped.add('reasoning');
+/** Clients set these as a matter of course, and a model that has no use for one refuses the whole call. */
+function withoutUnusable(given: ChatRequest, model: ModelInfo, dropped: Set<string>): ChatRequest {
+  let request = given;
+  if (!request.tools.length) request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
+  if (model.reasoning === false && request.reasoning) {
+    if (request.reasoning.effort !== 'none') dropped.add('reasoning');
     request = { ...request, reasoning: undefined };
   }
+  if (model.temperature ?? !(OPENAI_REASONING_MODEL.test(model.name) || FIXED_SAMPLING.test(model.name)))
+    return request;
+  if (request.temperature !== undefined) dropped.add('temperature');
+  if (request.topP !== undefined) dropped.add('top_p');
+  return { ...request, temperature: undefined, topP: undefined };
+}
+
+function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, model: ModelInfo): ChatRequest {
+  if ((given.choices ?? 1) > 1 && !codec.severalChoices) throw unsupported('a request for several choices ("n")');
+  if (!codec.conversation) return to.same ? given : { ...portableRequest(given, to.dropped), messages: given.messages };
+  let request = to.same ? given : withoutUnusable(portableRequest(given, to.dropped), model, to.dropped);
   const ceiling = model.maxOutputTokens;
   if (ceiling && (request.maxTokens ?? 0) > ceiling) request = { ...request, maxTokens: ceiling };
   return codec.conversation.prepare?.(request, to) ?? request;
 }
 
 function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOptions): Exchange {
-  const { quirks, dropped } = options;
+  const { quirks, dropped, model } = options;
   const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
-  const request = fit(codec, given, to, options);
+  const request = fit(codec, given, to, model);
   const scope = `${options.scope}\n${codec.name}\n${request.model}`;
   const { stop, tools } = request;
   const ownStop = stop?.length && (quirks.omit?.includes('stop') || (!to.same && codec.refusesStop?.(stop)));
   const sent = ownStop ? { ...request, stop: undefined } : request;
-  const parameters = applyQuirks(codec.parameters(sent, to, options), to);
+  const parameters = applyQuirks(codec.parameters(sent, to, model), to);
 
   function filters(): EventFilter[] {
     return [

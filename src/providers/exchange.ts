@@ -33,12 +33,10 @@ export async function* converse(
   request: ChatRequest,
   { signal, caller, model, dropped }: CallContext,
 ): EventStream {
-  const { maxOutputTokens, contextTokens } = model;
   const exchange = dialect.exchange(request, {
     quirks,
-    maxOutputTokens,
-    contextTokens,
-    scope: callerKey(caller),
+    model,
+    scope: `${callerKey(caller)}\n${endpoint.name}`,
     dropped,
   });
   const { body, headers } = exchange;

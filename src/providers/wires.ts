@@ -2,7 +2,9 @@ import type { Provider } from '../core/provider.ts';
 import type { ChatRequest, DialectName } from '../core/request.ts';
 import { anthropic } from '../dialects/anthropic/index.ts';
 import type { Quirks, UpstreamDialect } from '../dialects/dialect.ts';
+import { ollama } from '../dialects/ollama/index.ts';
 import { openaiChat } from '../dialects/openai-chat/index.ts';
+import { openaiResponses } from '../dialects/openai-responses/index.ts';
 import { ollamaCompletions, openaiCompletions } from './completions.ts';
 import { embedInBatches, openaiEmbed } from './embeddings.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -15,9 +17,9 @@ import { remoteVoice } from './voice/remote.ts';
 
 const DIALECTS: Readonly<Record<DialectName, UpstreamDialect>> = {
   'openai-chat': openaiChat,
-  'openai-responses': openaiChat,
+  'openai-responses': openaiResponses,
   anthropic,
-  ollama: openaiChat,
+  ollama,
 };
 
 const DEFAULT_BATCH = 2048;
