@@ -18,6 +18,8 @@ export interface Bridge {
   /** The commands that install or update it, and sign in. */
   readonly install: string;
   readonly signIn: string;
+  /** Set for a provider whose key stands in for the login. */
+  readonly howToSetKey?: string;
   /** What this vendor is known to do about use through other tools. */
   readonly caution: string;
   readonly termsUrl: string;

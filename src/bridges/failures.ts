@@ -1,8 +1,10 @@
 import { GatewayError } from '../core/errors.ts';
+import { decodeErrorBody } from '../dialects/upstream-errors.ts';
 import type { Bridge } from './bridge.ts';
 
 export function signedOut(bridge: Bridge, cause = 'is not signed in'): GatewayError {
-  return new GatewayError('signed_out', `${bridge.display} ${cause}. Run \`${bridge.signIn}\` in a terminal.`);
+  const next = bridge.howToSetKey ?? `Run \`${bridge.signIn}\` in a terminal.`;
+  return new GatewayError('signed_out', `${bridge.display} ${cause}. ${next}`);
 }
 
 export function tooOld(bridge: Bridge, detail: string): GatewayError {
@@ -52,32 +54,29 @@ export interface VendorFailure {
   readonly resetsAt?: number;
 }
 
-const OVERFLOW = /prompt is too long|context (window|length)|prompt token count/i;
-const CHARGED = /extra usage|credit balance|out of credits/i;
+const COPILOT_OVERFLOW = /prompt token count/i;
+const CHARGED = /extra usage|out of credits/i;
 const EXHAUSTED = /(usage|session|weekly) limit|hit your .*limit|quota (is )?exceeded|exceeded your .*quota/i;
 
-/** CLIs report much of this only as prose. The vendor's own words always reach the user. */
+/** CLIs report much of this only as prose, or as the vendor's raw body. The vendor's own words always reach the user. */
 export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayError {
-  const { message, status, resetsAt } = failure;
-  const said = `${bridge.display}: ${message.trim().replace(/\.$/, '')}.`;
-  if (failure.exhausted || EXHAUSTED.test(message)) {
+  const { status = 502, resetsAt } = failure;
+  const { kind, message } = decodeErrorBody('openai-chat', status, failure.message);
+  const words = message.replace(/\.$/, '');
+  const said = `${bridge.display}: ${words}.`;
+  if (failure.exhausted || kind === 'quota_exhausted' || EXHAUSTED.test(words)) {
     const retryAfterMs = resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
     return new GatewayError('quota_exhausted', `${said} Wait for the plan to reset, or pick another model.`, {
       retryAfterMs,
     });
   }
-  if (status === 402 || CHARGED.test(message)) {
+  if (kind === 'payment_required' || CHARGED.test(words)) {
     return new GatewayError('payment_required', `${said} The plan does not cover this call; pick another model.`);
   }
-  if (status === 401) return signedOut(bridge, `was turned away by its vendor (${message})`);
-  if (status === 403) {
-    return new GatewayError(
-      'refused',
-      `${said} The vendor refused the call; see ${bridge.termsUrl} or use an API key.`,
-    );
+  if (kind === 'signed_out') return signedOut(bridge, `was turned away by its vendor (${words})`);
+  if (kind === 'refused') {
+    return new GatewayError(kind, `${said} The vendor refused the call; see ${bridge.termsUrl} or use an API key.`);
   }
-  if (status === 429) return new GatewayError('rate_limited', `${said} Try again shortly.`);
-  if (OVERFLOW.test(message)) return new GatewayError('context_overflow', said);
-  if (status === 404) return new GatewayError('not_found', said);
-  return new GatewayError(status && status < 500 ? 'invalid_request' : 'upstream', said);
+  if (kind === 'rate_limited') return new GatewayError(kind, `${said} Try again shortly.`);
+  return new GatewayError(COPILOT_OVERFLOW.test(words) ? 'context_overflow' : kind, said);
 }

@@ -67,9 +67,10 @@ function statusOf(error: unknown): ProviderStatus {
   return { state: kind === 'not_found' ? 'missing' : 'failed', problem };
 }
 
-export function bridgeProvider(bridge: Bridge, options: BridgeOptions): Provider {
+export function bridgeProvider(row: Bridge, options: BridgeOptions): Provider {
   const { name, entry, chosen, host, settings } = options;
   const metered = usesKey(entry);
+  const bridge = metered ? { ...row, howToSetKey: howToSetKey(name, entry, []) } : row;
   let scratch: Scratch | undefined;
   let prices: PriceList | undefined;
   let listed: readonly BridgeModel[] = [];

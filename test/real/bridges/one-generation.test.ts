@@ -41,12 +41,24 @@ const MISHAPS: Record<string, [Script, RegExp]> = {
   ],
 };
 
+/**
+ * Claude Code repeats a request that got a 400 with fewer optional features, none of which generates. And when an
+ * answer without text arrives all at once, it may begin another request before it can be stopped.
+ */
+const MOST_REQUESTS: Record<string, number> = {
+  'claude: a bad request': 4,
+  'claude: a demand for payment': 4,
+  'claude: an empty answer': 2,
+  'claude: only reasoning': 2,
+};
+
 describe('exactly one upstream generation for a call', () => {
-  const gateway = useBridged({ settings: { routing: { breaker: { failures: 1000 } } } });
-  const asked: string[] = [];
+  const gateway = useBridged({ settings: { routing: { retries: { count: 0 }, breaker: { failures: 1000 } } } });
+  const requests = new Map<string, number>();
+  const repeated = () => [...requests].filter(([name, count]) => count > (MOST_REQUESTS[name] ?? 1));
 
   // Seconds later, so that a retry after a back-off is counted too.
-  after(() => assert.deepEqual(asked, [...new Set(asked)]));
+  after(() => assert.deepEqual(repeated(), []));
 
   async function outcome(kind: Kind, prompt: string) {
     try {
@@ -59,14 +71,14 @@ describe('exactly one upstream generation for a call', () => {
 
   for (const kind of KINDS) {
     for (const [mishap, [script, expected]] of Object.entries(MISHAPS)) {
-      it(`${kind}: ${mishap}`, async () => {
-        const prompt = `Case [${kind}: ${mishap}]`;
+      const name = `${kind}: ${mishap}`;
+      it(name, async () => {
         gateway.upstream.script = (request, response) => {
-          asked.push(/Case \[.*?]/.exec(request.raw)![0]);
+          const asker = /Case \[(.*?)]/.exec(request.raw)![1]!;
+          requests.set(asker, (requests.get(asker) ?? 0) + 1);
           return script(request, response);
         };
-        assert.match(await outcome(kind, prompt), expected);
-        assert.equal(asked.filter((each) => each === prompt).length, 1);
+        assert.match(await outcome(kind, `Case [${name}]`), expected);
       });
     }
   }
