@@ -36,11 +36,10 @@ export interface ExceptionsView {
 
 /** What somebody who is debugging has let through. It lives in memory only, and never changes what the audit hides. */
 export interface Exceptions {
-  /** A `user` that is left out means every user. */
-  view(user?: string): ExceptionsView;
+  view(): ExceptionsView;
   /** Fails with `not_found` when the gateway no longer knows what the placeholder stood for in that call. */
-  allow(callId: string, placeholder: string, user?: string): void;
-  disallow(id: string, user?: string): void;
+  allow(callId: string, placeholder: string): void;
+  disallow(id: string): void;
   pause(caller: Pick<Caller, 'user' | 'name'>): void;
   resume(caller: Pick<Caller, 'user' | 'name'>): void;
 }

@@ -29,19 +29,17 @@ export function createExceptions(): ExceptionBook {
   });
   const granted = new Map<string, Granted>();
   const pauses = new Map<string, Pause>();
-  const belongsTo = (user: string | undefined, owned: { readonly user: string }): boolean =>
-    user === undefined || owned.user === user;
 
   return {
     noteCall: (callId, caller, vault) => void calls.set(callId, { caller, vault: new WeakRef(vault) }),
     isPaused: (caller) => pauses.size > 0 && (pauses.get(callerKey(caller))?.until ?? 0) > Date.now(),
-    view: (user) => ({
-      allowances: [...granted.values()].map(({ allowance }) => allowance).filter((each) => belongsTo(user, each)),
-      pauses: [...pauses.values()].filter((each) => belongsTo(user, each) && each.until > Date.now()),
+    view: () => ({
+      allowances: [...granted.values()].map(({ allowance }) => allowance),
+      pauses: [...pauses.values()].filter((each) => each.until > Date.now()),
     }),
-    allow(callId, placeholder, user) {
+    allow(callId, placeholder) {
       const call = calls.get(callId);
-      const vault = call && belongsTo(user, call.caller) ? call.vault.deref() : undefined;
+      const vault = call?.vault.deref();
       const value = vault?.entryOf(placeholder)?.value;
       if (!call || !vault || value === undefined) {
         throw new GatewayError(
@@ -55,9 +53,9 @@ export function createExceptions(): ExceptionBook {
       granted.set(id, { allowance, value, vault });
       vault.allowed = new Set(vault.allowed).add(value);
     },
-    disallow(id, user) {
+    disallow(id) {
       const grant = granted.get(id);
-      if (!grant || !belongsTo(user, grant.allowance)) return;
+      if (!grant) return;
       granted.delete(id);
       grant.vault.allowed = new Set([...grant.vault.allowed].filter((value) => value !== grant.value));
     },

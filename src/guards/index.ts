@@ -1,12 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { type Caller, callerKey } from '../core/caller.ts';
-import { GatewayError } from '../core/errors.ts';
 import { memoize } from '../core/memo.ts';
 import type { Guards } from './contract.ts';
 import { createExceptions } from './exceptions.ts';
+import { createAdmission } from './injection/admit.ts';
 import { scanRequest, scanText } from './injection/scan.ts';
+import { cutAtFinding, type Protected, tagFindings } from './output/defence.ts';
 import { findValues, hide, learnRepeats } from './pii/conceal.ts';
 import { createDetector, type Detector } from './pii/detect.ts';
+import { isSecret } from './pii/finding.ts';
 import { findLookalikes } from './pii/placeholders.ts';
 import { createRedactor } from './pii/redact.ts';
 import { createRestorer } from './pii/restore.ts';
@@ -17,6 +19,11 @@ import { mapList, mapPart } from './texts.ts';
 const MAX_CALLERS = 256;
 /** These send text from the audit, whose placeholders have to go out as they are. */
 const SENDS_STORED_TEXT = new Set<string | undefined>(['replay', 'judge']);
+const DEFENCES: Readonly<Record<GuardSettings['output'], typeof tagFindings>> = {
+  off: () => (batch) => batch,
+  tag: tagFindings,
+  cut: cutAtFinding,
+};
 
 export function createGuards(settings: () => GuardSettings): Guards {
   const exceptions = createExceptions();
@@ -27,6 +34,7 @@ export function createGuards(settings: () => GuardSettings): Guards {
 
   return {
     exceptions,
+    admit: createAdmission(settings),
 
     screen(request, caller, { callId, entry } = {}) {
       const current = settings();
@@ -34,7 +42,15 @@ export function createGuards(settings: () => GuardSettings): Guards {
       const vault = SENDS_STORED_TEXT.has(entry) ? createVault() : vaultOf(caller);
       const { redacted, audited, entries } = redactorFor(detect)(vault)(request);
       if (callId && entries.size) exceptions.noteCall(callId, caller, vault);
-      const conversation = { entries, answersInJson: request.format !== undefined };
+      const conversation: Protected = {
+        entries,
+        answersInJson: request.format !== undefined,
+        systemPrompts: [request.system, redacted.system],
+        findSecrets: (text, key) =>
+          findValues(text, detect, vault, key).filter(
+            (finding) => isSecret(finding) && !vault.allowed.has(text.slice(finding.start, finding.end)),
+          ),
+      };
       const isPaused = exceptions.isPaused(caller);
 
       function concealText(text: string, key?: string): string {
@@ -49,26 +65,18 @@ export function createGuards(settings: () => GuardSettings): Guards {
         injection: current.injection === 'off' || entry === 'judge' ? undefined : scanRequest(request),
         redactsFor: (location) =>
           !isPaused && (current.pii === 'always' || (current.pii === 'cloud_only' && location === 'cloud')),
-        defend: () => (batch) => batch,
+        defend: (findings) => DEFENCES[current.output](conversation, findings),
         restore: () => createRestorer(conversation, vault),
         conceal: (parts) => mapList(parts, (part) => mapPart(part, (text, _kind, key) => concealText(text, key))),
         concealText: (text) => concealText(text),
       };
     },
 
-    async admit({ injection }) {
-      if (settings().injection === 'warn' || !injection?.flagged) return;
-      const { score, matches } = injection;
-      throw new GatewayError('blocked', `This looks like a prompt injection: ${matches.join(', ')}.`, {
-        details: { score, matches },
-      });
-    },
-
     inspect(text) {
       const vault = createVault();
       for (const { start, end } of findLookalikes(text)) vault.reserve(text.slice(start, end));
       const findings = findValues(text, detectorFor(settings()), vault);
-      return { redacted: hide(text, findings, vault), findings, injection: scanText(text) };
+      return { redacted: hide(text, findings, vault), findings, injection: scanText(text, true) };
     },
 
     isSensitive: (text, caller) =>

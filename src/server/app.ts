@@ -11,6 +11,7 @@ import { completionRoutes } from './routes/completions.ts';
 import { embeddingRoutes } from './routes/embeddings.ts';
 import { eventRoutes } from './routes/events.ts';
 import { federationRoutes, peerRoutes } from './routes/federation.ts';
+import { guardRoutes } from './routes/guards.ts';
 import { historyRoutes } from './routes/history.ts';
 import { lendingRoutes } from './routes/lending.ts';
 import { mcpRoutes } from './routes/mcp.ts';
@@ -49,6 +50,7 @@ const ROUTES = [
   overviewRoutes,
   presetRoutes,
   historyRoutes,
+  guardRoutes,
   walletRoutes,
   routingRoutes,
   embeddingRoutes,
