@@ -46,9 +46,9 @@ export const estimateTokens: TokenCounter = tokenCounter((text) => Math.ceil(tex
 const SLICE = 2000;
 let tokenizer: Promise<TokenCounter> | undefined;
 
-/** A real tokeniser (o200k), loaded on first use because its vocabulary is large. */
+/** A real tokeniser (cl100k), loaded on first use because its vocabulary is large. */
 export function loadTokenizer(): Promise<TokenCounter> {
-  tokenizer ??= import('gpt-tokenizer/encoding/o200k_base').then(({ countTokens }) =>
+  tokenizer ??= import('gpt-tokenizer/encoding/cl100k_base').then(({ countTokens }) =>
     tokenCounter((text) => {
       let tokens = 0;
       for (let at = 0; at < text.length; at += SLICE) {
