@@ -68,7 +68,8 @@ export interface Quirks {
 
 export interface UpstreamOptions {
   readonly quirks: Quirks;
-  readonly model: ModelInfo;
+  /** What is known of its limits and abilities. */
+  readonly model?: ModelInfo;
   /** The caller and the provider, so that reasoning remembered for one of either never reaches another. */
   readonly scope: string;
   readonly dropped: Set<string>;

@@ -61,7 +61,7 @@ function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, model: M
 }
 
 function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOptions): Exchange {
-  const { quirks, dropped, model } = options;
+  const { quirks, dropped, model = { name: given.model } } = options;
   const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
   const request = fit(codec, given, to, model);
   const scope = `${options.scope}\n${codec.name}\n${request.model}`;
