@@ -11,6 +11,7 @@ const MAX_ERROR_BYTES = 2 ** 20;
 /** Google and xAI answer a bad key with a 400, and NVIDIA and others with a 403. */
 const BAD_KEY =
   /\b(invalid|incorrect|valid|wrong)[ _]api[ _-]?key|api key (is )?(not valid|invalid|expired)|authorization failed/i;
+const UNTRUSTED = /self.signed certificate|issuer certificate|verify the first certificate/;
 
 export type DecodeError = (status: number, body: string) => GatewayError;
 
@@ -104,16 +105,17 @@ function refusal(options: EndpointOptions, call: EndpointCall, response: Incomin
     : new GatewayError(error.kind, error.message, { ...error.facts, retryAfterMs: wait });
 }
 
-function networkFailure(name: string, server: URL, error: unknown): GatewayError {
+function networkFailure(name: string, server: URL, error: unknown, answered: boolean): GatewayError {
   if (hasCode(error, 'ECONNRESET')) {
     return new GatewayError('upstream', `${name} closed the connection before its answer was complete.`);
   }
   // A refusal on both IP versions is an AggregateError with no message of its own.
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-  const isNetwork = error instanceof Error && 'code' in error;
-  return isNetwork
-    ? new GatewayError('unavailable', `${name} cannot be reached at ${server.origin}: ${cause}`)
-    : new GatewayError('upstream', `${name} sent an answer that cannot be read: ${cause}`);
+  if (answered) return new GatewayError('upstream', `${name} sent an answer that cannot be read: ${cause}`);
+  const advice = UNTRUSTED.test(cause)
+    ? '. If you trust its issuer, name that certificate in NODE_EXTRA_CA_CERTS.'
+    : '';
+  return new GatewayError('unavailable', `${name} cannot be reached at ${server.origin}: ${cause}${advice}`);
 }
 
 function withoutSecrets(error: GatewayError, secrets: readonly (string | undefined)[]): GatewayError {
@@ -139,14 +141,14 @@ export function createEndpoint(options: EndpointOptions): Endpoint {
     return {};
   }
 
-  function explain(error: unknown, signal: AbortSignal): GatewayError {
+  function explain(error: unknown, signal: AbortSignal, answered = true): GatewayError {
     if (signal.aborted) {
       if (signal.reason instanceof GatewayError) return signal.reason;
       return signal.reason?.name === 'TimeoutError'
         ? new GatewayError('timeout', `${name} at ${server.origin} did not answer in time.`)
         : new GatewayError('cancelled', 'The call was cancelled.');
     }
-    const failure = error instanceof GatewayError ? error : networkFailure(name, server, error);
+    const failure = error instanceof GatewayError ? error : networkFailure(name, server, error, answered);
     return withoutSecrets(failure, [lastKey, ...Object.values(options.headers ?? {})]);
   }
 
@@ -175,7 +177,7 @@ export function createEndpoint(options: EndpointOptions): Endpoint {
       const text = await readBody(response, MAX_ERROR_BYTES).then(String, () => '');
       throw refusal(options, call, response, text);
     } catch (error) {
-      throw explain(error, signal);
+      throw explain(error, signal, false);
     }
   }
 

@@ -2,10 +2,11 @@ import type { Provider } from '../core/provider.ts';
 import type { ChatRequest, DialectName } from '../core/request.ts';
 import { anthropic } from '../dialects/anthropic/index.ts';
 import type { Quirks, UpstreamDialect } from '../dialects/dialect.ts';
-import { ollama } from '../dialects/ollama/index.ts';
+import { OPENAI_REASONING_MODEL } from '../dialects/effort.ts';
+import { ollama, ollamaCompletions } from '../dialects/ollama/index.ts';
+import { openaiCompletions } from '../dialects/openai-chat/completions.ts';
 import { openaiChat } from '../dialects/openai-chat/index.ts';
 import { openaiResponses } from '../dialects/openai-responses/index.ts';
-import { ollamaCompletions, openaiCompletions } from './completions.ts';
 import { embedInBatches, openaiEmbed } from './embeddings.ts';
 import type { Endpoint } from './endpoint.ts';
 import { converse } from './exchange.ts';
@@ -23,8 +24,6 @@ const DIALECTS: Readonly<Record<DialectName, UpstreamDialect>> = {
 };
 
 const DEFAULT_BATCH = 2048;
-/** OpenAI's reasoning models refuse `max_tokens`, also behind a proxy. */
-const OPENAI_REASONING_MODEL = /^(gpt-([5-9]|\d\d\b(?!-turbo))|o\d)/;
 const RESPONSES_ONLY_MODEL = /^(gpt-|o\d|codex-).*\b(codex|pro|deep-research)\b|^codex-/;
 
 export function mainDialect({ dialects }: Preset): UpstreamDialect {
@@ -38,6 +37,7 @@ function dialectFor(preset: Preset, request: ChatRequest): UpstreamDialect {
   return dialect === anthropic && preset.apiRoot ? { ...dialect, path: `/..${dialect.path}` } : dialect;
 }
 
+/** OpenAI's reasoning models refuse `max_tokens`, also behind a proxy. */
 function quirksFor(preset: Preset, { model }: ChatRequest): Quirks {
   return preset === COMPATIBLE && OPENAI_REASONING_MODEL.test(model) ? OPENAI_QUIRKS : (preset.quirks ?? {});
 }
@@ -48,9 +48,7 @@ export function wiresOf(preset: Preset, endpoint: Endpoint): Pick<Provider, 'cha
   const { completionsPath = '/completions', embeddings = {}, quirks = {} } = preset;
   const main = mainDialect(preset);
   const isOllama = preset.list === 'ollama';
-  const completions = isOllama
-    ? ollamaCompletions(main)
-    : completionsPath && openaiCompletions(main, completionsPath, quirks.rename?.seed);
+  const completions = isOllama ? ollamaCompletions : completionsPath && { ...openaiCompletions, path: completionsPath };
   return {
     chat: (request, context) =>
       converse(endpoint, dialectFor(preset, request), quirksFor(preset, request), request, context),

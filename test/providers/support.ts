@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import { collect } from '../../src/core/answer.ts';
-import { OWNER } from '../../src/core/caller.ts';
+import { OWNER_CALLER } from '../../src/core/caller.ts';
 import type { CallContext, Provider } from '../../src/core/provider.ts';
 import { type ChatRequest, promptRequest, textOf } from '../../src/core/request.ts';
 import type { ProviderHost } from '../../src/providers/factory.ts';
@@ -94,7 +94,7 @@ export function providerOf(entry: ProviderEntry, host: Partial<ProviderHost> = {
 export function contextOf(signal = new AbortController().signal): CallContext {
   return {
     signal,
-    caller: { user: OWNER, name: 'test' } as CallContext['caller'],
+    caller: OWNER_CALLER,
     model: { name: 'large' },
     dropped: new Set(),
   };

@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import https from 'node:https';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import tls from 'node:tls';
+import { companyNetwork, VENDOR } from '../providers/company-network.ts';
+import { fixtures, providerOf } from '../providers/support.ts';
+import { installed } from './local-model-server.ts';
+
+describe("the editor's own proxy and certificate patches", () => {
+  const fixture = fixtures();
+
+  it('apply to calls of a provider that was made before them', async () => {
+    const editor = join(installed('CODE_SERVER', 'editor'), 'share/code-server/lib/vscode/');
+    const { createHttpPatch, createTlsPatch } = createRequire(editor)('@vscode/proxy-agent');
+    const { proxyUrl, asked, cert } = await companyNetwork(fixture);
+    const provider = providerOf({ kind: 'openai', baseUrl: `https://${VENDOR}/v1` });
+
+    const ignore = () => {};
+    const settings = {
+      log: { trace: ignore, debug: ignore, info: ignore, warn: ignore, error: ignore },
+      getProxySupport: () => 'override',
+      addCertificatesV1: () => true,
+      addCertificatesV2: () => false,
+      loadSystemCertificatesFromNode: () => false,
+      loadAdditionalCertificates: async () => [cert],
+    };
+    // The editor's resolver would hold this process open with a ten-minute timer.
+    const resolve = (_flags: object, _request: object, _options: object, _url: string, done: (proxy: string) => void) =>
+      done(`PROXY ${new URL(proxyUrl).host}`);
+    const [{ get, request }, { connect, createSecureContext }] = [https, tls];
+    fixture.defer(() => [Object.assign(https, { get, request }), Object.assign(tls, { connect, createSecureContext })]);
+    Object.assign(https, createHttpPatch(settings, { ...https }, resolve));
+    Object.assign(tls, createTlsPatch(settings, { ...tls }));
+
+    assert.deepEqual(
+      (await provider.models()).map(({ name }) => name),
+      ['large'],
+    );
+    assert.deepEqual(asked, [[`${VENDOR}:443`, undefined]]);
+  });
+});
