@@ -3,15 +3,16 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
+import { folderForTest } from '../support/fixture.ts';
 import { sendJson } from '../support/upstream.ts';
-import type { fixtures } from './support.ts';
+import { listen } from './support.ts';
 
 /** A name that no DNS resolves, so only the proxy can reach it. */
 export const VENDOR = 'vendor.test';
 
 /** A proxy that stands in for the vendor behind it, under a certificate that nobody trusts yet. */
-export async function companyNetwork({ folder, listen }: ReturnType<typeof fixtures>) {
-  const cwd = await folder();
+export async function companyNetwork() {
+  const cwd = await folderForTest();
   const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=${VENDOR}`;
   execFileSync('openssl', command.split(' '), { cwd, stdio: 'pipe' });
   const [key, cert] = ['key', 'cert'].map((file) => readFileSync(join(cwd, file), 'utf8'));

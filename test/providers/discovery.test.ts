@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ProviderHost } from '../../src/providers/factory.ts';
+import { folderForTest } from '../support/fixture.ts';
 import { sendJson } from '../support/upstream.ts';
-import { factoryOf, failureOf, fixtures, usualAnswer } from './support.ts';
+import { factoryOf, failureOf, gateway, usualAnswer, vendor } from './support.ts';
 
 describe('discovery', () => {
-  const { vendor, folder, gateway } = fixtures();
-
   /** Points the scan at a server that is neither, so that it finds nothing that really runs on this machine. */
   async function isolated(env: object) {
     const { url } = await vendor((_, response) => sendJson(response, 404, {}));
@@ -36,7 +35,7 @@ describe('discovery', () => {
   });
 
   it('finds keys in variables, files and secret storage, and shows only where', async () => {
-    const file = join(await folder(), 'key');
+    const file = join(await folderForTest(), 'key');
     await writeFile(file, 'key-2\n');
     const storedKey = (name: string) => (name === 'xai' ? 'key-3' : undefined);
     const { found, details } = await scan({ GROQ_API_KEY: 'key-1', MISTRAL_API_KEY_FILE: file }, { storedKey });
@@ -48,7 +47,7 @@ describe('discovery', () => {
   });
 
   it("does not take another server's key for the vendor's", async () => {
-    const file = join(await folder(), 'key');
+    const file = join(await folderForTest(), 'key');
     await writeFile(file, 'key-1');
     for (const key of [{ OPENAI_API_KEY: 'key-1' }, { OPENAI_API_KEY_FILE: file }]) {
       const foundWith = async (OPENAI_BASE_URL: string) => (await scan({ ...key, OPENAI_BASE_URL })).found;
@@ -59,7 +58,7 @@ describe('discovery', () => {
 
   it('goes on past what is set up wrong, and names it', async () => {
     const env = { CLOUDFLARE_API_TOKEN: 'k', GROQ_API_KEY_FILE: 'absent', OLLAMA_URL: 'ftp://x', XAI_API_KEY: 'k' };
-    const { found, details } = await scan(env, { dataDir: await folder() });
+    const { found, details } = await scan(env, { dataDir: await folderForTest() });
     assert.deepEqual(found, ['xai']);
     assert.match(details.cloudflare!, /CLOUDFLARE_ACCOUNT_ID/);
     assert.match(details.groq!, /cannot be read/);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { encode } from 'gpt-tokenizer/encoding/cl100k_base';
 import { everythingOnDisk } from '../support/gateway.ts';
 import { sendJson } from '../support/upstream.ts';
-import { failureOf, fixtures, type Handler, lastCall, type Received } from './support.ts';
+import { failureOf, gateway, type Handler, lastCall, type Received, vendor } from './support.ts';
 
 const model = 'work/text-embedding-3-small';
 const vectorOf = (text: string) => [text.length, 0.5, -0.25, 1];
@@ -16,8 +16,6 @@ function embedder({ body }: Received) {
 }
 
 describe('POST /v1/embeddings', () => {
-  const { vendor, gateway } = fixtures();
-
   async function start(entry = {}, handler: Handler = embedder) {
     const { url, requests } = await vendor(handler);
     const work = { kind: 'openai', baseUrl: url, models: ['text-embedding-3-small', 'other-embed'], ...entry };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { sendJson } from '../support/upstream.ts';
-import { ask, contextOf, failureOf, fixtures, type Handler, providerOf, usualAnswer } from './support.ts';
+import { ask, contextOf, failureOf, type Handler, providerOf, usualAnswer, vendor } from './support.ts';
 
 const KEY = 'key-0123456789';
 
@@ -50,7 +50,6 @@ const REFUSALS = [
 ] as const;
 
 describe("a vendor's failures", () => {
-  const { vendor } = fixtures();
   const at = (baseUrl: string) => providerOf({ kind: 'openai', baseUrl, apiKey: KEY });
   const failureAt = async (handler: Handler) => failureOf(ask(at((await vendor(handler)).url)));
 

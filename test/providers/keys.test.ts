@@ -3,12 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ProviderHost } from '../../src/providers/factory.ts';
 import type { ProviderEntry } from '../../src/providers/settings.ts';
+import { folderForTest } from '../support/fixture.ts';
 import { eventually } from '../support/gateway.ts';
-import { ask, failureOf, fixtures, providerOf } from './support.ts';
+import { ask, failureOf, providerOf, vendor } from './support.ts';
 
 describe('keys', () => {
-  const { vendor, folder } = fixtures();
-
   async function sender(entry: Partial<ProviderEntry>, host: Partial<ProviderHost> = {}) {
     const { url, requests } = await vendor();
     const provider = providerOf({ kind: 'groq', baseUrl: url, ...entry }, host);
@@ -18,7 +17,7 @@ describe('keys', () => {
   const keySent = async (...args: Parameters<typeof sender>) => (await sender(...args))();
 
   async function keyFile(content: string | Buffer) {
-    const file = join(await folder(), 'key.txt');
+    const file = join(await folderForTest(), 'key.txt');
     await writeFile(file, content);
     return file;
   }
@@ -63,7 +62,7 @@ describe('keys', () => {
   }
 
   it('names a key file or a variable that is missing', async () => {
-    const apiKeyFile = join(await folder(), 'absent.txt');
+    const apiKeyFile = join(await folderForTest(), 'absent.txt');
     assert.match((await failureOf(keySent({ apiKeyFile }))).message, /key file cannot be read.*absent\.txt/);
     const error = await failureOf(keySent({ apiKeyEnv: 'WORK_KEY' }, { env: { GROQ_API_KEY: 'personal' } }));
     assert.match(error.message, /^work has no key\. Set WORK_KEY/);

@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { failureOf, fixtures } from './support.ts';
+import { folderForTest } from '../support/fixture.ts';
+import { failureOf, gateway } from './support.ts';
 
 describe('a local voice that lacks something', () => {
-  const { folder, gateway } = fixtures();
-
   /** Any program will do, since none of these calls gets as far as running it. */
   async function failureWith(files: string[], response_format: 'mp3' | 'wav', command = process.execPath) {
-    const modelsDir = await folder();
+    const modelsDir = await folderForTest();
     for (const file of files) await writeFile(join(modelsDir, file), '');
     const { openai } = await gateway({ providers: { piper: { kind: 'piper', command, modelsDir } } });
     const call = openai.audio.speech.create({ model: 'piper/tts-1', voice: 'alloy', input: 'Hi.', response_format });

@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
 import type { ProviderEntry } from '../../src/providers/settings.ts';
 import { sendJson } from '../support/upstream.ts';
-import { failureOf, fixtures, type Handler, providerOf } from './support.ts';
+import { failureOf, type Handler, providerOf, vendor } from './support.ts';
 
 describe('model lists', () => {
-  const { vendor } = fixtures();
-
   async function listOf(kind: string, handler: Handler, entry: Partial<ProviderEntry> = {}) {
     const { url } = await vendor(handler);
     const models = await providerOf({ kind, baseUrl: `${url}/ai/v1`, ...entry }).models();

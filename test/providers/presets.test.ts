@@ -3,7 +3,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { collect } from '../../src/core/answer.ts';
 import { textOf } from '../../src/core/request.ts';
-import { ask, contextOf, factoryOf, failureOf, fixtures, type Handler, providerOf } from './support.ts';
+import { afterTest } from '../support/fixture.ts';
+import { ask, contextOf, factoryOf, failureOf, type Handler, providerOf, vendor } from './support.ts';
 
 const VENDORS = [
   ['openai', 'OPENAI_API_KEY', 'api.openai.com/v1/chat/completions'],
@@ -24,13 +25,11 @@ const VENDORS = [
 ] as const;
 
 describe('presets', () => {
-  const { vendor, defer } = fixtures();
-
   /** Patches `https` as the editor does, so that a call to any vendor arrives at the scripted one instead. */
   async function everyVendor(handler?: Handler) {
     const { url, requests } = await vendor(handler);
     const original = https.request;
-    defer(() => Object.assign(https, { request: original }));
+    afterTest(() => Object.assign(https, { request: original }));
     const request = ({ hostname, path, method, headers }: https.RequestOptions, onResponse: () => void) =>
       http.request(url + path, { method, headers: { ...headers, host: hostname! } }, onResponse);
     Object.assign(https, { request });

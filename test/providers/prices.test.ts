@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
 import { loadPriceList } from '../../src/providers/prices.ts';
-import { fixtures, lastCall, usualAnswer } from './support.ts';
+import { gateway, lastCall, usualAnswer, vendor } from './support.ts';
 
 const near = (actual: number | undefined, expected: number, what = '') =>
   assert.ok(Math.abs(actual! - expected) < 1e-9, `${what} ${actual} is not ${expected}`);
 
 describe('prices', () => {
-  const { vendor, gateway } = fixtures();
-
   it("agrees with genai-prices' own sum, with cached tokens and long prompts", async () => {
     let compared = 0;
     for (const providerId of ['openai', 'anthropic', 'google', 'groq', 'mistral', 'x-ai']) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { companyNetwork, VENDOR } from './company-network.ts';
-import { fixtures } from './support.ts';
+import { vendor } from './support.ts';
 
 /** In a process of its own, since Node reads its certificates once, at the start. */
 async function listModels(env: Record<string, string>, ...baseUrls: string[]) {
@@ -12,16 +12,14 @@ async function listModels(env: Record<string, string>, ...baseUrls: string[]) {
       const provider = httpProvider('work', { kind: 'openai', baseUrl }, true, { env: {}, storedKey() {} });
       console.log(await provider.models().then(([model]) => model.name, (error) => error.message));
     }`;
-  const args = ['--import=tsx', '--input-type=module', '--eval', script, ...baseUrls];
+  const args = ['--import=tsx/esm', '--input-type=module', '--eval', script, ...baseUrls];
   return (await promisify(execFile)(process.execPath, args, { env })).stdout.trim().split('\n');
 }
 
 describe("the environment's proxy", () => {
-  const fixture = fixtures();
-
   it('carries HTTP and HTTPS, with its credentials and certificate, but never loopback', async () => {
-    const { proxyUrl, asked, certFile } = await companyNetwork(fixture);
-    const local = await fixture.vendor(() => ({ data: [{ id: 'local' }] }));
+    const { proxyUrl, asked, certFile } = await companyNetwork();
+    const local = await vendor(() => ({ data: [{ id: 'local' }] }));
     const proxy = proxyUrl.replace('//', '//me:pass@');
     const env = { HTTP_PROXY: proxy, https_proxy: proxy, NODE_EXTRA_CA_CERTS: certFile };
     assert.deepEqual(await listModels(env, `http://${VENDOR}/v1`, `https://${VENDOR}/v1`, local.url), [
@@ -37,7 +35,7 @@ describe("the environment's proxy", () => {
   });
 
   it('does not trust an unknown certificate, and says what to do', async () => {
-    const { proxyUrl } = await companyNetwork(fixture);
+    const { proxyUrl } = await companyNetwork();
     const [message] = await listModels({ HTTPS_PROXY: proxyUrl }, `https://${VENDOR}/v1`);
     assert.match(message!, /self-signed certificate.*NODE_EXTRA_CA_CERTS/);
   });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { toFile } from 'openai';
 import { everythingOnDisk } from '../support/gateway.ts';
-import { failureOf, fixtures, type Handler, lastCall, type Received } from './support.ts';
+import { failureOf, gateway, type Handler, lastCall, type Received, vendor } from './support.ts';
 
 const SOUND = Buffer.from([0xff, 0xfb, 0x00, 0x80, 0x0d, 0x0a]);
 const segments = [
@@ -13,8 +13,6 @@ const formOf = ({ raw, headers }: Received) =>
   new Response(new Uint8Array(raw), { headers: { 'content-type': headers['content-type']! } }).formData();
 
 describe("voice at a vendor's server", () => {
-  const { vendor, gateway } = fixtures();
-
   async function start(handler: Handler, kind = 'openai') {
     const { url, requests } = await vendor(handler);
     const started = await gateway({ providers: { work: { kind, baseUrl: url, models: ['tts-1', 'whisper-1'] } } });

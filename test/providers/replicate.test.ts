@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { textMessage } from '../../src/core/request.ts';
 import { eventually } from '../support/gateway.ts';
-import { ask, contextOf, failureOf, fixtures, providerOf } from './support.ts';
+import { ask, contextOf, failureOf, providerOf, vendor } from './support.ts';
 
 const model = 'meta/llama';
 const properties = { prompt: {}, system_prompt: {}, max_new_tokens: { maximum: 100 }, temperature: {} };
@@ -10,8 +10,6 @@ const metrics = { input_token_count: 5, output_token_count: 2 };
 const succeeded = { status: 'succeeded', output: ['Hel', 'lo.'], metrics };
 
 describe('Replicate', () => {
-  const { vendor } = fixtures();
-
   /** Each poll gives the next state, and the last one from then on. */
   async function replicate(states: object[], stream?: string) {
     const { url, requests } = await vendor(({ path }) => {

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { rm } from 'node:fs/promises';
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -12,57 +11,36 @@ import { type ChatRequest, promptRequest, textOf } from '../../src/core/request.
 import type { ProviderHost } from '../../src/providers/factory.ts';
 import { httpProviders } from '../../src/providers/index.ts';
 import type { ProviderEntry } from '../../src/providers/settings.ts';
-import { scratchDir, startTestGateway } from '../support/gateway.ts';
+import { afterTest } from '../support/fixture.ts';
+import { startTestGateway, type TestGatewayOptions } from '../support/gateway.ts';
 import { sendJson } from '../support/upstream.ts';
 import { WIRES } from '../support/wires.ts';
 
-/** Call it inside a `describe`. What it hands out is closed after each test. */
-export function fixtures() {
-  const cleanups: (() => unknown)[] = [];
-  afterEach(async () => {
-    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+export async function listen(server: Server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterTest(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** A server whose every route is scripted, lists and uploads too. */
+export async function vendor(handler: Handler = usualAnswer) {
+  const requests: Received[] = [];
+  const server = createServer(async (incoming, response) => {
+    const { url = '', headers } = incoming;
+    const { pathname: path, searchParams: query } = new URL(url, 'http://vendor');
+    const raw = await buffer(incoming);
+    const request = { url, path, query, headers, raw, body: raw[0] === 0x7b ? JSON.parse(String(raw)) : undefined };
+    requests.push(request);
+    const answer = await handler(request, response);
+    if (answer !== undefined) sendJson(response, 200, answer);
   });
+  return { url: await listen(server), requests, server };
+}
 
-  async function listen(server: Server) {
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    cleanups.push(() => server.close().closeAllConnections());
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  }
-
-  return {
-    listen,
-    defer: (cleanup: () => unknown) => cleanups.push(cleanup),
-    async vendor(handler: Handler = usualAnswer) {
-      const requests: Received[] = [];
-      const server = createServer(async (incoming, response) => {
-        const url = new URL(incoming.url!, 'http://vendor');
-        const raw = await buffer(incoming);
-        const body = raw[0] === 0x7b ? JSON.parse(String(raw)) : undefined;
-        const request = {
-          url: incoming.url!,
-          path: url.pathname,
-          query: url.searchParams,
-          headers: incoming.headers,
-          raw,
-          body,
-        };
-        requests.push(request);
-        const answer = await handler(request, response);
-        if (answer !== undefined) sendJson(response, 200, answer);
-      });
-      return { url: await listen(server), requests, server };
-    },
-    async gateway(...args: Parameters<typeof startTestGateway>) {
-      const gateway = await startTestGateway(...args);
-      cleanups.push(() => gateway.close());
-      return gateway;
-    },
-    async folder() {
-      const folder = await scratchDir();
-      cleanups.push(() => rm(folder, { recursive: true }));
-      return folder;
-    },
-  };
+export async function gateway(settings: object, options?: TestGatewayOptions) {
+  const started = await startTestGateway(settings, options);
+  afterTest(started.close);
+  return started;
 }
 
 export interface Received {

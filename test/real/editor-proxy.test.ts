@@ -4,16 +4,15 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import tls from 'node:tls';
 import { companyNetwork, VENDOR } from '../providers/company-network.ts';
-import { fixtures, providerOf } from '../providers/support.ts';
+import { providerOf } from '../providers/support.ts';
+import { afterTest } from '../support/fixture.ts';
 import { installed } from './local-model-server.ts';
 
 describe("the editor's own proxy and certificate patches", () => {
-  const fixture = fixtures();
-
   it('apply to calls of a provider that was made before them', async () => {
     const editor = join(installed('CODE_SERVER', 'editor'), 'share/code-server/lib/vscode/');
     const { createHttpPatch, createTlsPatch } = createRequire(editor)('@vscode/proxy-agent');
-    const { proxyUrl, asked, cert } = await companyNetwork(fixture);
+    const { proxyUrl, asked, cert } = await companyNetwork();
     const provider = providerOf({ kind: 'openai', baseUrl: `https://${VENDOR}/v1` });
 
     const ignore = () => {};
@@ -29,7 +28,7 @@ describe("the editor's own proxy and certificate patches", () => {
     const resolve = (_flags: object, _request: object, _options: object, _url: string, done: (proxy: string) => void) =>
       done(`PROXY ${new URL(proxyUrl).host}`);
     const [{ get, request }, { connect, createSecureContext }] = [https, tls];
-    fixture.defer(() => [Object.assign(https, { get, request }), Object.assign(tls, { connect, createSecureContext })]);
+    afterTest(() => [Object.assign(https, { get, request }), Object.assign(tls, { connect, createSecureContext })]);
     Object.assign(https, createHttpPatch(settings, { ...https }, resolve));
     Object.assign(tls, createTlsPatch(settings, { ...tls }));
 

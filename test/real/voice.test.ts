@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { failureOf, fixtures, lastCall } from '../providers/support.ts';
+import { failureOf, gateway, lastCall } from '../providers/support.ts';
+import { folderForTest } from '../support/fixture.ts';
 import { installed } from './local-model-server.ts';
 
 const SENTENCE = 'The weather is very nice today.';
@@ -14,11 +15,10 @@ const wordsOf = (text: string) =>
 
 describe('real Piper and real Whisper', function () {
   this.timeout(180_000);
-  const { gateway, folder } = fixtures();
 
   /** The voice without the noise that makes each reading differ, and could make Whisper mishear one. */
   async function steadyModels() {
-    const [from, to] = [installed('TEST_VOICE_MODELS', 'voice'), await folder()];
+    const [from, to] = [installed('TEST_VOICE_MODELS', 'voice'), await folderForTest()];
     for (const file of [`${VOICE}.onnx`, 'ggml-tiny.bin']) await symlink(join(from, file), join(to, file));
     const config = JSON.parse(await readFile(join(from, `${VOICE}.onnx.json`), 'utf8'));
     Object.assign(config.inference, { noise_scale: 0, noise_w: 0 });
