@@ -56,8 +56,13 @@ export function span(ms: number): string {
   return shown.map((step) => step.join(' ')).join(' ');
 }
 
+/** The same in whole minutes, for a time that is not known to the second. */
+export function roughSpan(ms: number): string {
+  return span(Math.max(1, Math.floor(ms / MINUTE)) * MINUTE);
+}
+
 export function ago(time: number, now: number): string {
-  return now - time < MINUTE ? 'just now' : `${span(Math.floor((now - time) / MINUTE) * MINUTE)} ago`;
+  return now - time < MINUTE ? 'just now' : `${roughSpan(now - time)} ago`;
 }
 
 /** The time of day, with the date unless that is today's. */

@@ -23,14 +23,14 @@ describe('subscriptions', () => {
       assert.deepEqual(Object.keys((await settingsOf(scene)).providers), ['work']);
       await confirm('Connect');
       await shows(region('Connected'), 'Claude Code');
-      assert.deepEqual(Object.keys((await settingsOf(scene)).providers), ['work', 'claude']);
+      assert.deepEqual(Object.keys((await settingsOf(scene)).providers), ['work', 'claude', 'lmstudio']);
 
       await button('Disconnect Claude Code').click();
       await confirm('Disconnect');
       await button('Connect Claude Code').waitFor();
-      assert.deepEqual(Object.keys((await settingsOf(scene)).providers), ['work']);
+      assert.deepEqual(Object.keys((await settingsOf(scene)).providers), ['work', 'lmstudio']);
     },
-    { env: () => ({ GROQ_API_KEY: 'fake' }) },
+    { env: { GROQ_API_KEY: 'fake' } },
   );
 
   scenario('checks every provider, with a call only on request', async ({ upstream, open, button, region }) => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { eventually } from '../support/gateway.ts';
-import { clipboard, type Scene, scenario, shows } from './support.ts';
+import { clipboard, NO_PROVIDER, type Scene, scenario, shows } from './support.ts';
 
 const run = promisify(execFile);
 
@@ -46,10 +46,21 @@ describe('the API panel', () => {
     assert.equal(upstream.requests[1]!.body.tools, undefined);
   });
 
+  scenario(
+    'answers through echo while no provider is connected',
+    async (scene) => {
+      await scene.open();
+      await scene.button('Try the playground').click();
+      await say(scene, 'Ping');
+      await shows(scene.page.getByRole('log'), /Answer\s*Ping/);
+    },
+    NO_PROVIDER,
+  );
+
   scenario('runs a requested tool over MCP and returns its result', async (scene) => {
     const { page, upstream, open } = scene;
     const toolCalls = [
-      { name: 'gateway_complete', input: { model: 'echo', prompt: 'Marco Polo' } },
+      { name: 'gateway_complete', input: { model: 'echo', input: 'Marco Polo' } },
       { name: 'no_such_tool', input: {} },
     ];
     upstream.script = ({ body }) => (body.messages.length === 1 ? { toolCalls } : 'All done.');

@@ -109,23 +109,25 @@ describe('the audit', () => {
     assert.doesNotMatch(await everythingOnDisk(gateway.dataDir), /narwhals/);
   });
 
-  scenario('exports what the search shows, with no formula', async ({ page, open, ask, button, field }) => {
+  scenario('exports what the search shows, with no formula', async ({ page, open, ask, button, field, confirm }) => {
     await ask('=SUM(A1:A9) kept');
     await ask('Left out');
     await open('Audit');
     await field('Search calls').fill('kept');
     await shows(page, /1 call(?!s)/);
-    async function download(name: string) {
-      const [file] = await Promise.all([page.waitForEvent('download'), button(name).click()]);
+    async function download(format: string) {
+      await button('Export').click();
+      await field('Format').selectOption(format);
+      const [file] = await Promise.all([page.waitForEvent('download'), confirm('Export')]);
       return (await readFile(await file.path(), 'utf8')).trim().split('\n');
     }
 
-    const lines = await download('Export as JSON Lines');
+    const lines = await download('jsonl');
     assert.deepEqual(
       lines.map((line) => JSON.parse(line).preview),
       ['=SUM(A1:A9) kept'],
     );
-    const [, ...records] = await download('Export as CSV');
+    const [, ...records] = await download('csv');
     assert.equal(records.length, 1);
     assert.match(records[0]!, /'=SUM/);
   });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { startGateway } from '../../src/host/gateway.ts';
 import { call, DAY, NOW } from '../store/support.ts';
 import { eventually } from '../support/gateway.ts';
 import { gone, type Scene, scenario, shows, workProvider } from './support.ts';
@@ -47,7 +48,8 @@ describe('the overview', () => {
     await shows(page.getByRole('banner'), 'Live');
     await gateway.close();
     await shows(page.getByRole('banner'), 'Reconnecting');
-    await scene.reopen();
+    const port = Number(new URL(gateway.url).port);
+    Object.assign(gateway, await startGateway({ dataDir: gateway.dataDir, port, env: {}, log() {} }, () => {}));
     await eventually(() => ask('Back').catch(() => false));
     await shows(page, 'By model');
   });
@@ -156,6 +158,22 @@ describe('memory', () => {
     await confirm('Forget');
     await shows(page, 'Nothing is remembered for cline');
     assert.deepEqual((await cline.json('GET', '/v1/memory')).facts, []);
+  });
+
+  scenario('turns memory on for a client, whose model then gets its facts', async (scene) => {
+    const { page, gateway, upstream, open, ask, button, field } = scene;
+    const cline = await gateway.connect('cline');
+    await cline.json('POST', '/v1/memory', { subject: 'The project', relation: 'is tested with', value: 'mocha' });
+    const told = (prompt: string) => ask(prompt, {}, cline).then(() => upstream.requests.at(-1)!.raw.includes('mocha'));
+    await open('Memory');
+    await field('Caller').selectOption('cline');
+    await shows(page, 'Memory is off for cline');
+    assert.equal(await told('How is the project tested?'), false);
+    await button('Turn on').click();
+    await shows(page, 'Memory is on for cline');
+    assert.equal(await told('What is the project tested with?'), true);
+    await button('Turn off').click();
+    await shows(page, 'Memory is off for cline');
   });
 
   scenario('keeps what was typed when the gateway refuses a fact', async ({ page, open, button, field, confirm }) => {

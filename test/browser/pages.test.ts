@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
 import { fillSample, PANELS, SAMPLE_SETUP, tour } from './sample.ts';
-import { assertAccessible, focused, gone, NARROW, scenario, shows } from './support.ts';
+import { assertAccessible, focused, gone, NARROW, NO_PROVIDER, scenario, shows } from './support.ts';
 
 async function assertFits(page: Page, what: string) {
   const tooWide = await page
@@ -44,7 +44,7 @@ describe('every panel', () => {
       await page.goBack();
       await shows(page.getByRole('heading', { level: 1 }), 'Memory');
     },
-    { settings: () => ({ providers: {}, defaultModel: 'auto' }) },
+    NO_PROVIDER,
   );
 
   scenario('returns the focus from a dialog to its button', async ({ page, open, button, field }) => {
@@ -93,7 +93,7 @@ describe('every panel', () => {
         new Promise((resolve) => {
           const directives: string[] = [];
           addEventListener('securitypolicyviolation', ({ effectiveDirective }) => {
-            if (directives.push(effectiveDirective) === 2) resolve(directives);
+            if (directives.push(effectiveDirective) === 2) resolve(directives.sort());
           });
           document.body.insertAdjacentHTML('beforeend', `<img src="${url}/pixel.png" onerror="alert(1)">`);
         }),

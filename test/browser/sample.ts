@@ -38,7 +38,7 @@ export const SAMPLE_SETUP: Setup = {
     defaultModel: 'work/gpt-5',
     wallet: { budgets: { providers: { work: { month: 50 } }, callers: { cline: { day: 5 } } } },
   }),
-  env: () => ({ GROQ_API_KEY: 'fake' }),
+  env: { GROQ_API_KEY: 'fake' },
 };
 
 function pastCall(n: number): CallRecord {

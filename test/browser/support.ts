@@ -12,9 +12,11 @@ const PATIENCE_MS = 30_000;
 
 export interface Setup {
   settings?: (upstream: Upstream) => object;
-  env?: (upstream: Upstream, dataDir: string) => Record<string, string>;
+  env?: Record<string, string>;
   context?: BrowserContextOptions;
 }
+
+export const NO_PROVIDER: Setup = { settings: () => ({ providers: {}, defaultModel: 'auto' }) };
 
 export const workProvider = ({ url }: Upstream) => ({
   kind: 'openai',
@@ -27,22 +29,20 @@ export const workProvider = ({ url }: Upstream) => ({
 export async function startScene({ settings, env, context: options }: Setup = {}) {
   const upstream = await startUpstream();
   const dataDir = await scratchDir();
-  const start = (more?: object) =>
-    startTestGateway(
-      { providers: { work: workProvider(upstream) }, defaultModel: 'work/large', ...settings?.(upstream), ...more },
-      // Discovery looks only at the scratch folder and the scripted vendor.
-      {
-        dataDir,
-        env: {
-          HOME: dataDir,
-          PATH: dataDir,
-          OLLAMA_URL: `${upstream.url}/none`,
-          LMSTUDIO_URL: `${upstream.url}/none`,
-          ...env?.(upstream, dataDir),
-        },
+  const gateway = await startTestGateway(
+    { providers: { work: workProvider(upstream) }, defaultModel: 'work/large', ...settings?.(upstream) },
+    // Discovery looks only at the scratch folder and at the scripted vendor, which passes for LM Studio.
+    {
+      dataDir,
+      env: {
+        HOME: dataDir,
+        PATH: dataDir,
+        OLLAMA_URL: upstream.url,
+        LMSTUDIO_URL: upstream.url,
+        ...env,
       },
-    );
-  const gateway: TestGateway = await start();
+    },
+  );
   const context = await browser.newContext({
     viewport: WIDE,
     locale: 'en-US',
@@ -80,13 +80,9 @@ export async function startScene({ settings, env, context: options }: Setup = {}
     region: (name: string) => page.getByRole('region', { name, exact: true }),
     /** Agrees to the open dialog. */
     confirm: (name: string) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
-    /** Starts the gateway again at its old address, after it was closed. */
-    async reopen() {
-      scene.gateway = await start({ server: { port: Number(new URL(gateway.url).port) } });
-    },
     async close() {
       await context.close();
-      await Promise.all([scene.gateway.close(), upstream.close()]);
+      await Promise.all([gateway.close(), upstream.close()]);
       await rm(dataDir, { recursive: true });
     },
   };

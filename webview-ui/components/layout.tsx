@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Resource } from '../data/live.ts';
 import { Icon, type Tone } from './icon.tsx';
+import { Prose } from './prose.tsx';
 
 interface HeadedProps {
   readonly title: string;
@@ -61,7 +62,7 @@ export function Notice(props: { tone: keyof typeof NOTICE_ICONS; children: Compo
   return (
     <div class="notice" data-notice={tone} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon name={NOTICE_ICONS[tone]} tone={tone} />
-      <div class="grow">{children}</div>
+      <div class="grow">{typeof children === 'string' ? <Prose text={children} /> : children}</div>
     </div>
   );
 }

@@ -4,6 +4,8 @@ export interface Column<Row> {
   readonly title: string;
   /** `actions` has its title for screen readers alone. */
   readonly kind?: 'number' | 'actions';
+  /** Left out in a narrow window. */
+  readonly optional?: boolean;
   cell(row: Row, index: number): ComponentChildren;
 }
 
@@ -15,13 +17,14 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): JSX.Element {
+  const classOf = ({ kind, optional }: Column<Row>): string => [kind, optional && 'optional'].filter(Boolean).join(' ');
   return (
     <table aria-label={label}>
       <thead>
         <tr>
-          {columns.map(({ title, kind }) => (
-            <th key={title} scope="col" class={kind}>
-              <span class={kind === 'actions' ? 'unseen' : undefined}>{title}</span>
+          {columns.map((column) => (
+            <th key={column.title} scope="col" class={classOf(column)}>
+              <span class={column.kind === 'actions' ? 'unseen' : undefined}>{column.title}</span>
             </th>
           ))}
         </tr>
@@ -29,9 +32,9 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): JS
       <tbody>
         {rows.map((row, index) => (
           <tr key={keyOf(row)}>
-            {columns.map(({ title, kind, cell }) => (
-              <td key={title} class={kind}>
-                {cell(row, index)}
+            {columns.map((column) => (
+              <td key={column.title} class={classOf(column)}>
+                {column.cell(row, index)}
               </td>
             ))}
           </tr>

@@ -30,7 +30,9 @@ export function Playground(): JSX.Element {
 
 function Chat({ providers }: Providers): JSX.Element {
   const messages = useStore(conversation);
-  const [target, setTarget] = useState<{ provider?: string; model?: string }>({});
+  const [target, setTarget] = useState<{ provider?: string; model?: string }>(
+    providers.length ? {} : { provider: 'echo' },
+  );
   const [prompt, setPrompt] = useState('');
   const [useTools, setUseTools] = useState(true);
   const task = useTask();
@@ -81,8 +83,9 @@ function Chat({ providers }: Providers): JSX.Element {
               {display}
             </option>
           ))}
+          <option value="echo">Echo (built in)</option>
         </Select>
-        {target.provider && (
+        {target.provider && target.provider !== 'echo' && (
           <ModelPicker
             key={target.provider}
             provider={target.provider}

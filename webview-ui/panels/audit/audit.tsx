@@ -6,6 +6,7 @@ import type { HistoryView } from '../../../src/server/api.ts';
 import { Button } from '../../components/button.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { FirstCall } from '../../components/first-call.tsx';
+import { Select } from '../../components/form.tsx';
 import { Empty, Loaded } from '../../components/layout.tsx';
 import { toast } from '../../components/toast.tsx';
 import { withQuery } from '../../data/api.ts';
@@ -67,8 +68,6 @@ export function Audit({ callId }: PanelProps): JSX.Element {
 function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element {
   const active = countFilters(useStore(filters));
   const [expanded, setExpanded] = useState(active > 0);
-  const exportAs = (format: string) => () =>
-    host.save(withQuery('/api/dashboard/export', { ...query, format }), `llm-gateway-calls.${format}`);
 
   return (
     <div class="toolbar">
@@ -81,13 +80,29 @@ function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element 
           pressed={expanded}
           onClick={() => setExpanded(!expanded)}
         />
-        <Button kind="icon" icon="json" label="Export as JSON Lines" onClick={exportAs('jsonl')} />
-        <Button kind="icon" icon="table" label="Export as CSV" onClick={exportAs('csv')} />
+        <Button kind="icon" icon="desktop-download" label="Export" onClick={() => exportCalls(query)} />
         <Button kind="icon" icon="clear-all" label="Delete all calls" onClick={deleteAll} />
       </div>
       {expanded && <FilterFields />}
     </div>
   );
+}
+
+function exportCalls(query: ReturnType<typeof toQuery>): void {
+  ask({
+    title: Object.values(query).some(Boolean) ? 'Export the calls that match' : 'Export all calls',
+    body: (
+      <Select label="Format" name="format">
+        <option value="jsonl">JSON Lines: whole calls, with their messages</option>
+        <option value="csv">CSV: a row of figures for each call</option>
+      </Select>
+    ),
+    action: 'Export',
+    onAgree(fields) {
+      const format = String(fields.get('format'));
+      return host.save(withQuery('/api/dashboard/export', { ...query, format }), `llm-gateway-calls.${format}`);
+    },
+  });
 }
 
 function deleteAll(): void {

@@ -161,7 +161,7 @@ function Route({ call }: { call: CallRecord }): JSX.Element {
         Asked for <code>{call.requestedModel}</code>. {reason}
       </p>
       {attempts.length > 1 && (
-        <ol class="attempts">
+        <ol class="checklist">
           {attempts.map(({ model, error, durationMs }, at) => (
             <li key={at}>
               <Icon

@@ -1,7 +1,7 @@
 import './memory.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FactView } from '../../../src/server/api.ts';
+import type { ClientView, FactView } from '../../../src/server/api.ts';
 import { Button, Link } from '../../components/button.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { Input, Options, Select } from '../../components/form.tsx';
@@ -9,9 +9,10 @@ import { Empty, Loaded, Page, Section } from '../../components/layout.tsx';
 import { Table } from '../../components/table.tsx';
 import { post, withQuery } from '../../data/api.ts';
 import { change, reloadAll, useResource } from '../../data/live.ts';
-import { session } from '../../data/session.ts';
+import { isAdmin, session } from '../../data/session.ts';
 import { count, moment, words } from '../../format.ts';
 import { FactGraph, MAX_DRAWN } from './fact-graph.tsx';
+import { Switch } from './switch.tsx';
 
 const MEMORY = '/v1/memory';
 const FIELDS = { subject: 'The project', relation: 'is tested with', value: 'mocha' };
@@ -22,8 +23,14 @@ export function Memory(): JSX.Element {
   const [q, setQ] = useState('');
   const memory = useResource<{ facts: FactView[]; callers: string[] }>(withQuery(MEMORY, { caller, q: q.trim() }), [
     'memory',
-    'clients',
   ]);
+  const { data: connected } = useResource<{ clients: ClientView[] }>('/api/dashboard/clients', ['clients']);
+  const callers = [
+    self,
+    ...(connected?.clients.map(({ name }) => name) ?? []),
+    ...(memory.data?.callers ?? []),
+    caller,
+  ];
 
   return (
     <Page
@@ -32,13 +39,14 @@ export function Memory(): JSX.Element {
       actions={
         <>
           <Select bare label="Caller" value={caller} onChange={setCaller}>
-            <Options of={[...new Set([self, ...(memory.data?.callers ?? []), caller])]} />
+            <Options of={[...new Set(callers)]} />
           </Select>
           <Input bare type="search" label="Search facts" placeholder="Search facts" value={q} onChange={setQ} />
           <Button kind="primary" icon="add" label="Add a fact" onClick={() => edit(caller)} />
         </>
       }
     >
+      {isAdmin() && <Switch user={self} name={caller} />}
       <Loaded resource={memory}>
         {({ facts }) =>
           facts.length ? (
@@ -57,8 +65,7 @@ export function Memory(): JSX.Element {
               icon={q ? 'search' : 'type-hierarchy-sub'}
               title={q ? 'No fact matches' : `Nothing is remembered for ${caller}`}
             >
-              {!q &&
-                'Add a fact, or turn memory on for a caller in workspace.yaml. Relevant facts then join its conversations.'}
+              {!q && 'While memory is on for a caller, the facts that bear on a conversation are added to it.'}
             </Empty>
           )
         }
@@ -80,6 +87,7 @@ function FactTable({ facts, caller }: { facts: readonly FactView[]; caller: stri
         {
           title: 'Learned',
           kind: 'number',
+          optional: true,
           cell: ({ callId, time }) =>
             callId ? (
               <Link panel="audit" callId={callId}>

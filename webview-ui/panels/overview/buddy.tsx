@@ -41,7 +41,7 @@ function Standing({ lifetime }: { lifetime: Lifetime }): JSX.Element {
         </div>
         <Bar share={share} tone="good" />
         <p class="muted">
-          {money(lifetime.saved)} saved in the history kept{missing ? `, ${money(missing)} to the next level` : ''}.
+          {money(lifetime.saved)} saved{missing ? ` · ${money(missing)} to the next level` : ''}
         </p>
       </div>
       <ul aria-label="Achievements">

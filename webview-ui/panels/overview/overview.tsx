@@ -47,17 +47,22 @@ export function Overview(): JSX.Element {
 }
 
 function Totals({ view }: { view: OverviewView }): JSX.Element {
-  const { calls, errors, cacheHits, tokens, cost, unpriced, saved, month } = view;
+  const { calls, errors, cacheHits, redacted, tokens, cost, unpriced, saved, month } = view;
   const tiles = [
-    ['Saved', money(totalSaved(saved)), `${money(month.forecastSaved)} forecast for the month`],
+    [
+      'Saved',
+      money(totalSaved(saved)),
+      `${money(month.forecastSaved)} forecast this month`,
+      saved.tokens && `${compact(saved.tokens)} tokens never sent`,
+    ],
     [
       'Spent',
       money(cost),
-      `${money(month.forecastCost)} forecast for the month`,
+      `${money(month.forecastCost)} forecast this month`,
       unpriced && `Plus ${plural(unpriced, 'call')} of unknown price`,
     ],
-    ['Tokens', compact(tokens), `${compact(saved.tokens)} more were never sent`],
-    ['Calls', count(calls), `${percent(cacheHits / (calls || 1))} from the cache, ${count(errors)} failed`],
+    ['Tokens', compact(tokens), `${plural(redacted, 'private value')} found`],
+    ['Calls', count(calls), `${percent(cacheHits / (calls || 1))} cached · ${count(errors)} failed`],
   ] as const;
   return (
     <dl class="tiles">
@@ -126,9 +131,11 @@ function DayChart({ days, metric }: { days: readonly UsageRow[]; metric: Metric 
           const middle = x((at + 0.5) / bars.length);
           return (
             <g key={day} class="day">
-              <title>{`${day}: ${format(value)}`}</title>
               <rect class="slot" x={middle - slot / 2} width={slot} y={0} height={y(0)} />
               <rect x={middle - thickness / 2} width={thickness} y={y(value)} height={y(0) - y(value)} rx="2" />
+              <text class="readout" x={Math.min(middle, x(1) - DAY_LABEL_WIDTH / 2)} y={0} text-anchor="middle">
+                {day}: {format(value)}
+              </text>
               {(bars.length - 1 - at) % labelEvery === 0 && (
                 <text x={middle} y={footer} text-anchor="middle">
                   {day}

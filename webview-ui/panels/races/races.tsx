@@ -11,7 +11,7 @@ import { Table } from '../../components/table.tsx';
 import { PlainText } from '../../components/text.tsx';
 import { post } from '../../data/api.ts';
 import { change, useResource } from '../../data/live.ts';
-import { suggestOther, useModels } from '../../data/models.ts';
+import { chatModels, suggestOther, useModels } from '../../data/models.ts';
 import { useTask } from '../../data/task.ts';
 import { count, latency, money } from '../../format.ts';
 import { createStore, useStore } from '../../store.ts';
@@ -39,6 +39,7 @@ function Start({ models }: { models: ModelsView }): JSX.Element {
   const [prompt, setPrompt] = useState('');
   const [mode, setMode] = useState<RaceResult['mode']>('all');
   const task = useTask();
+  const tooFew = models.providers.flatMap(chatModels).length < 2;
 
   function start(): void {
     latest.set(undefined);
@@ -48,6 +49,7 @@ function Start({ models }: { models: ModelsView }): JSX.Element {
 
   return (
     <Form onSubmit={start}>
+      <Notice tone="info">{tooFew && 'A race needs two different models. Connect more under Subscriptions.'}</Notice>
       <TextArea
         label="Prompt"
         required
@@ -85,7 +87,7 @@ function Start({ models }: { models: ModelsView }): JSX.Element {
         />
         <span class="grow" />
         <Choices label="Mode" options={MODES} value={mode} onChange={setMode} />
-        <RunButton task={task} icon="rocket" label="Start the race" />
+        <RunButton task={task} icon="rocket" label="Start the race" disabled={tooFew} />
       </div>
       {task.running && <Progress label="Racing" />}
       <Notice tone="bad">{task.error}</Notice>
@@ -107,7 +109,7 @@ function Results(): JSX.Element | null {
           key={entry.callId}
           card
           title={entry.model}
-          hint={`${latency(entry.durationMs)} · cost: ${money(entry.cost)}`}
+          hint={`${latency(entry.durationMs)} · ${entry.cost === null ? 'unknown cost' : money(entry.cost)}`}
           actions={<Placing entry={entry} won={entry.model === race.winner} />}
         >
           <Notice tone="bad">{entry.status !== 'cancelled' && entry.error}</Notice>
@@ -151,7 +153,7 @@ function Leaderboard(): JSX.Element {
                 { title: 'Model', cell: ({ model }, at) => `${at + 1}. ${model}` },
                 { title: 'Votes', kind: 'number', cell: ({ votes }) => count(votes) },
                 { title: 'Wins', kind: 'number', cell: ({ wins }) => count(wins) },
-                { title: 'Races', kind: 'number', cell: ({ races }) => count(races) },
+                { title: 'Races', kind: 'number', optional: true, cell: ({ races }) => count(races) },
                 {
                   title: 'Mean time',
                   kind: 'number',

@@ -77,7 +77,7 @@ function openDiff({ original, replay }: ReplayResult): void {
 
 function answerText({ answer, error }: CallRecord): string {
   const texts = answer.flatMap((part) => {
-    if (part.type === 'tool_call') return `${part.name}(${part.arguments})`;
+    if (part.type === 'tool_call') return `${part.name} ${part.arguments}`;
     return part.type === 'text' ? part.text : [];
   });
   return texts.join('\n') || (error ?? '');
@@ -95,14 +95,20 @@ function summarise(diff: readonly DiffSpan[]): string {
   return `Words: ${wordsOf('same')} kept, ${wordsOf('removed')} removed, ${wordsOf('added')} added.`;
 }
 
-function figures(own: Figures, before?: Figures): Record<string, string> {
-  const changeIn = (name: keyof Figures): string => {
+function figures(own: Figures, before?: Figures): Record<string, JSX.Element> {
+  function withChange(name: keyof Figures, figure: string): JSX.Element {
     const [from, to] = [before?.[name], own[name]];
-    return from && to !== null ? ` (${signedPercent(to / from - 1)})` : '';
-  };
+    const change = from && to !== null ? Math.round((to / from - 1) * 100) / 100 : 0;
+    return (
+      <>
+        {figure}{' '}
+        {change !== 0 && <span class={change < 0 ? 'change less' : 'change more'}>{signedPercent(change)}</span>}
+      </>
+    );
+  }
   return {
-    Time: latency(own.durationMs) + changeIn('durationMs'),
-    Cost: money(own.cost) + changeIn('cost'),
-    'Tokens out': count(own.outputTokens) + changeIn('outputTokens'),
+    Time: withChange('durationMs', latency(own.durationMs)),
+    Cost: withChange('cost', money(own.cost)),
+    'Tokens out': withChange('outputTokens', count(own.outputTokens)),
   };
 }

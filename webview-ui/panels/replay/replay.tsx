@@ -61,7 +61,7 @@ function RecentCalls(): JSX.Element {
                   ),
                 },
                 { title: 'Model', cell: ({ model }) => model },
-                { title: 'When', kind: 'number', cell: ({ time }) => moment(time) },
+                { title: 'When', kind: 'number', optional: true, cell: ({ time }) => moment(time) },
               ]}
             />
           </Section>

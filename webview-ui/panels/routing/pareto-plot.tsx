@@ -6,9 +6,11 @@ import { money, percent } from '../../format.ts';
 const CHARACTER_WIDTH = 6.5;
 const LINE_HEIGHT = 14;
 const GAP = 10;
+/** Keeps the worst model's name clear of the axis. */
+const ROOM_BELOW = 0.02;
 
 export function ParetoPlot({ beliefs }: { beliefs: readonly BeliefView[] }): JSX.Element {
-  const worst = Math.min(0.9, ...beliefs.map(({ success }) => success));
+  const worst = Math.max(0, Math.min(0.9, ...beliefs.map(({ success }) => success - ROOM_BELOW)));
   const ticks = ticksUpTo(1 - worst).map((failure) => 1 - failure);
   const costTicks = ticksUpTo(Math.max(...beliefs.map(({ cost }) => cost)));
   const dearest = Math.max(...costTicks);
@@ -90,7 +92,7 @@ function labelsOf(points: readonly Point[], scale: Scale): Label[] {
   for (const { belief, x, y } of points.toSorted((a, b) => rank(b) - rank(a))) {
     const width = belief.model.length * CHARACTER_WIDTH;
     const left = x + GAP + width > scale.x(1) ? Math.max(0, x - GAP - width) : x + GAP;
-    const label = [y + LINE_HEIGHT, y - GAP / 2]
+    const label = (left > x ? [y + LINE_HEIGHT, y - GAP / 2] : [y - GAP / 2, y + LINE_HEIGHT])
       .map((y) => ({ model: belief.model, left, right: left + width, y }))
       .find((own) =>
         labels.every(

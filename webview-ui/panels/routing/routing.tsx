@@ -38,7 +38,7 @@ export function Routing(): JSX.Element {
         {({ learning, tasks, breakers }) => (
           <>
             <Notice tone="info">
-              {!learning && 'The learner is off (routing.learner.enabled), so only your rules and order decide.'}
+              {!learning && 'The learner is off (`routing.learner.enabled`), so only your rules and order decide.'}
             </Notice>
             {Object.entries(breakers).map(([model, state]) => (
               <Notice key={model} tone="warning">
@@ -72,10 +72,15 @@ function Beliefs({ tasks }: Pick<RoutingView, 'tasks'>): JSX.Element {
       <Section
         card
         title="Success against cost"
-        hint="The line is the Pareto front: nothing beats a model on it for both. A plan's cost is the worth of its quota."
+        hint="Higher and further left is better. A plan's cost is the worth of the quota that a call uses."
         actions={<Choices<string> label="Task" options={options} value={shown.task} onChange={setPicked} />}
       >
         <ParetoPlot beliefs={shown.models} />
+        <p class="row legend muted">
+          <Badge icon="circle-large-filled" tone="good" text="Chosen" />
+          <Badge icon="circle-filled" tone="info" text="Pareto front: no model is both better and cheaper" />
+          <Badge icon="circle" text="Beaten on both" />
+        </p>
       </Section>
       <Table
         label="Beliefs"

@@ -7,6 +7,7 @@ import { Button } from '../../components/button.tsx';
 import { EditorButton } from '../../components/editor-button.tsx';
 import { Badge, Icon, type Status } from '../../components/icon.tsx';
 import { Fold, Loaded, Notice, Page, Section } from '../../components/layout.tsx';
+import { Prose } from '../../components/prose.tsx';
 import { post } from '../../data/api.ts';
 import { useResource } from '../../data/live.ts';
 import { useModels } from '../../data/models.ts';
@@ -25,6 +26,8 @@ const STATES: Readonly<Record<ProviderStatus['state'], Status>> = {
 };
 const AVAILABLE: Status = { icon: 'circle-large', tone: 'info', text: 'Not connected' };
 const ICONS = { bridge: 'terminal', local: 'vm', key: 'key' };
+const BILLING = { subscription: 'subscription', metered: 'billed per token', free: 'free' };
+const MODELS_NAMED = 4;
 
 export function Subscriptions(): JSX.Element {
   const discovery = useResource<DiscoveryView>(DISCOVER, ['providers', 'settings']);
@@ -44,7 +47,10 @@ export function Subscriptions(): JSX.Element {
       }
     >
       <Notice tone="bad">{config?.problem}</Notice>
-      <Notice tone="info">{models?.advice}</Notice>
+      <Notice tone="info">
+        {models?.advice &&
+          'Nothing is connected yet. Until something is, the built-in model `echo` repeats what it is sent.'}
+      </Notice>
       <Loaded resource={discovery}>
         {({ findings }) => {
           const row = (finding: Found): JSX.Element => (
@@ -82,9 +88,11 @@ export function Subscriptions(): JSX.Element {
 }
 
 /** A provider that is only in the settings is listed like one that was found. */
-function asFinding({ name, display, kind, location, billing, chosen }: ProviderView): Found {
+function asFinding({ name, display, kind, location, billing, chosen, models }: ProviderView): Found {
   const type = billing === 'subscription' ? 'bridge' : location === 'local' ? 'local' : 'key';
-  return { name, display, type, found: true, connected: chosen, detail: `Kind: ${kind}`, entry: { kind } };
+  const names = models.slice(0, MODELS_NAMED).map(({ name }) => name);
+  const detail = names.join(', ') + (models.length > names.length ? ', …' : '');
+  return { name, display, type, found: true, connected: chosen, detail, entry: { kind } };
 }
 
 function Group({ title, children }: { title: string; children: ComponentChildren[] }): JSX.Element | null {
@@ -96,9 +104,9 @@ function Group({ title, children }: { title: string; children: ComponentChildren
   );
 }
 
-function stateOf({ found, connected, status }: Found, provider?: ProviderView): Status {
+function stateOf({ connected, status }: Found, provider?: ProviderView): Status {
   if (status && status.state !== 'idle' && status.state !== 'ready') return STATES[status.state];
-  if (!connected) return found ? AVAILABLE : STATES.missing;
+  if (!connected) return AVAILABLE;
   return provider?.problem ? STATES.failed : STATES[status?.state ?? 'idle'];
 }
 
@@ -114,7 +122,7 @@ function FindingRow({
   const { display, type, found, connected, detail, status } = finding;
   const traits = [
     status?.version,
-    status?.plan && `${status.plan} plan`,
+    status?.plan ? `${status.plan} plan` : provider && BILLING[provider.billing],
     provider?.models.length && plural(provider.models.length, 'model'),
   ];
   const problems = new Set([status?.problem, provider?.problem, ...(status?.warnings ?? [])]);
@@ -125,7 +133,9 @@ function FindingRow({
         <h3>
           {display} <span class="muted">{traits.filter(Boolean).join(' · ')}</span>
         </h3>
-        <p class="muted">{detail}</p>
+        <p class="muted">
+          <Prose text={detail} />
+        </p>
         {[...problems].map(
           (problem) =>
             problem !== detail && (
@@ -136,7 +146,7 @@ function FindingRow({
         )}
       </div>
       <div class="row">
-        <Badge {...stateOf(finding, provider)} />
+        {(found || connected) && <Badge {...stateOf(finding, provider)} />}
         {(removable || (found && !connected)) && (
           <Button
             label={removable ? 'Disconnect' : 'Connect'}
@@ -163,15 +173,20 @@ function Doctor(): JSX.Element {
         </>
       }
     >
-      <ul class="checks" aria-live="polite">
-        {report?.checks.map(({ name, ok, detail }) => (
-          <li key={name}>
-            <Icon name={ok ? 'pass' : 'error'} tone={ok ? 'good' : 'bad'} label={ok ? 'Passed' : 'Failed'} />
-            <span>
-              {name} <span class="muted">{detail}</span>
-            </span>
-          </li>
-        ))}
+      <ul class="checklist" aria-live="polite">
+        {report?.checks
+          .filter(({ optional }) => !optional)
+          .map(({ name, ok, detail }) => (
+            <li key={name}>
+              <Icon name={ok ? 'pass' : 'error'} tone={ok ? 'good' : 'bad'} label={ok ? 'Passed' : 'Failed'} />
+              <span>
+                {name}{' '}
+                <span class="muted">
+                  <Prose text={detail} />
+                </span>
+              </span>
+            </li>
+          ))}
       </ul>
     </Section>
   );

@@ -2,15 +2,14 @@ import type { JSX } from 'preact';
 import type { BudgetView } from '../../../src/routing/contract.ts';
 import type { ClientView, ModelsView } from '../../../src/server/api.ts';
 import { Button } from '../../components/button.tsx';
-import { Bar } from '../../components/charts.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { Input, Options, Select } from '../../components/form.tsx';
 import { Section } from '../../components/layout.tsx';
 import { get } from '../../data/api.ts';
 import { MODELS } from '../../data/models.ts';
 import { changeSettings } from '../../data/settings.ts';
-import { money, span, words } from '../../format.ts';
-import { toneOf } from './pool.tsx';
+import { money, words } from '../../format.ts';
+import { Gauge } from './gauge.tsx';
 
 type Key = Pick<BudgetView, 'scope' | 'name' | 'period'>;
 
@@ -22,34 +21,31 @@ export function Budgets({ budgets, now }: { budgets: readonly BudgetView[]; now:
   return (
     <Section
       title="Budgets"
-      hint="A ceiling on what a provider or a caller may spend per token, for each UTC day or month."
+      hint="The most that a provider or a caller may spend on API keys in a UTC day or month."
       actions={<Button icon="add" label="Set a budget" onClick={addBudget} />}
     >
       <ul class="columns">
         {budgets.map((budget) => {
           const { scope, name, period, limit, spent, resetsAt } = budget;
-          const left = limit ? 1 - spent / limit : 0;
           return (
-            <li key={`${scope}/${name}/${period}`} class="card window">
-              <div class="heading">
-                <h3>
-                  {name} <span class="muted">{scope}</span>
-                </h3>
-                <Button
-                  kind="icon"
-                  icon="trash"
-                  label="Remove"
-                  subject={`the ${period}'s budget of ${name}`}
-                  onClick={() => setLimit(budget)}
-                />
-              </div>
-              <Bar share={left} tone={toneOf(left)} />
-              <div class="heading">
-                <span>
+            <li key={`${scope}/${name}/${period}`} class="card budget">
+              <Gauge
+                name={`${name} (${scope})`}
+                left={1 - spent / limit}
+                figure={money(Math.max(0, limit - spent))}
+                resetsInMs={resetsAt - now}
+              >
+                <span class="muted">
                   {money(spent)} of {money(limit)} spent {period === 'day' ? 'today' : 'this month'}
                 </span>
-                <span class="muted">Resets in {span(resetsAt - now)}</span>
-              </div>
+              </Gauge>
+              <Button
+                kind="icon"
+                icon="trash"
+                label="Remove"
+                subject={`the ${period}'s budget of ${name}`}
+                onClick={() => setLimit(budget)}
+              />
             </li>
           );
         })}

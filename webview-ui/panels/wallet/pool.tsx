@@ -2,22 +2,18 @@ import type { JSX } from 'preact';
 import type { PoolView } from '../../../src/routing/contract.ts';
 import type { SettingsView } from '../../../src/server/api.ts';
 import { Button } from '../../components/button.tsx';
-import { Bar, Ranking } from '../../components/charts.tsx';
+import { Ranking } from '../../components/charts.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { Input } from '../../components/form.tsx';
-import { Badge, type Tone } from '../../components/icon.tsx';
+import { Badge } from '../../components/icon.tsx';
 import { Notice, Section } from '../../components/layout.tsx';
 import { get } from '../../data/api.ts';
 import { change } from '../../data/live.ts';
 import { changeSettings, SETTINGS } from '../../data/settings.ts';
-import { ago, percent, plural, span } from '../../format.ts';
+import { ago, percent, plural, roughSpan, span } from '../../format.ts';
+import { Gauge } from './gauge.tsx';
 
 export const WALLET = '/api/dashboard/wallet';
-
-export function toneOf(left: number): Tone {
-  if (left <= 0.05) return 'bad';
-  return left <= 0.2 ? 'warning' : 'good';
-}
 
 export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Element {
   const { name, plan, providers, windows, stopped, callers } = pool;
@@ -37,8 +33,18 @@ export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Elemen
           <Button kind="quiet" label="Resume" subject={name} onClick={resume} />
         </Notice>
       )}
-      {windows.map((window) => (
-        <Window key={window.name} window={window} estimated={pool.source === 'estimate'} now={now} />
+      {windows.map(({ name, used, resetsAt, runsDryAt }) => (
+        <Gauge
+          key={name}
+          name={name}
+          left={1 - used}
+          figure={`${pool.source === 'estimate' ? 'About ' : ''}${percent(Math.max(0, 1 - used))}`}
+          resetsInMs={resetsAt && resetsAt - now}
+        >
+          {used < 1 && runsDryAt && (
+            <Badge icon="warning" tone="warning" text={`Runs dry in ${roughSpan(runsDryAt - now)} at this pace`} />
+          )}
+        </Gauge>
       ))}
       {callers.length > 0 && (
         <div class="pool-callers">
@@ -58,37 +64,6 @@ function sourceOf({ source, asOf }: PoolView, now: number): string {
   if (source === 'vendor') return `Reported by the vendor${asOf ? ` ${ago(asOf, now)}` : ''}.`;
   if (source === 'estimate') return 'An estimate from the calls through this gateway. Use elsewhere is not counted.';
   return 'The vendor has reported nothing yet. Set a limit to get an estimate.';
-}
-
-function Window({
-  window,
-  estimated,
-  now,
-}: {
-  window: PoolView['windows'][number];
-  estimated: boolean;
-  now: number;
-}): JSX.Element {
-  const { name, used, resetsAt, runsDryAt } = window;
-  const left = Math.max(0, 1 - used);
-  return (
-    <div class="window">
-      <div class="heading">
-        <span>{name}</span>
-        <strong>
-          {estimated && 'About '}
-          {percent(left)} left
-        </strong>
-      </div>
-      <Bar share={left} tone={toneOf(left)} />
-      <div class="heading">
-        <span class="muted">{resetsAt && `Resets in ${span(resetsAt - now)}`}</span>
-        {left > 0 && runsDryAt && (
-          <Badge icon="warning" tone="warning" text={`Runs dry in ${span(runsDryAt - now)} at this pace`} />
-        )}
-      </div>
-    </div>
-  );
 }
 
 async function editLimits(name: string): Promise<void> {
