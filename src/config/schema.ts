@@ -5,6 +5,7 @@ import { memorySettings } from '../memory/settings.ts';
 import { pluginSettings } from '../plugins/settings.ts';
 import { providerEntry } from '../providers/settings.ts';
 import { routingShape } from '../routing/settings.ts';
+import { savingsShape } from '../savings/settings.ts';
 import { storeSettings } from '../store/settings.ts';
 
 const serverSettings = z
@@ -60,6 +61,7 @@ export const settingsSchema = z
         env: 'CODEX_BRIDGE_URL',
       }),
     ...routingShape,
+    ...savingsShape,
     bridges: bridgeSettings,
     guards: guardSettings,
     memory: memorySettings,

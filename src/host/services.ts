@@ -8,13 +8,15 @@ import { createGuards } from '../guards/index.ts';
 import { createFacts } from '../memory/facts.ts';
 import { createMemory } from '../memory/index.ts';
 import { createCatalog } from '../pipeline/catalog.ts';
+import { embed } from '../pipeline/embed.ts';
 import { createFlights } from '../pipeline/flights.ts';
 import { createLeaderboard } from '../pipeline/leaderboard.ts';
-import { createPipeline } from '../pipeline/pipeline.ts';
+import { createPipeline, type Pipeline } from '../pipeline/pipeline.ts';
 import { createPlugins } from '../plugins/index.ts';
 import type { ProviderHost } from '../providers/factory.ts';
 import { httpProviders } from '../providers/index.ts';
 import { createRouting } from '../routing/index.ts';
+import { createCache } from '../savings/index.ts';
 import { createEventHub } from '../server/events.ts';
 import { createMetrics } from '../server/metrics.ts';
 import type { Services } from '../server/services.ts';
@@ -73,7 +75,18 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
     events.calls(active, ended);
     metrics.count(active, ended);
   });
-  const pipeline = createPipeline({ ...routing, guards, memory, plugins, calls: storage.calls, flights, log });
+  const pipeline: Pipeline = createPipeline({
+    ...routing,
+    guards,
+    memory,
+    plugins,
+    flights,
+    log,
+    settings,
+    calls: storage.calls,
+    cache: createCache(storage.cache, () => settings().cache, log),
+    embed: (origin, request) => embed(pipeline, origin, request),
+  });
   const tokens = createTokens(storage.state, ownerToken);
   onSettings = () => {
     catalog.sync();

@@ -5,9 +5,12 @@ import type { ChatRequest } from '../core/request.ts';
 import type { Screening } from '../guards/contract.ts';
 import type { Dispatcher, Route, Ticket, Wallet } from '../routing/contract.ts';
 import { allowsFallback } from '../routing/index.ts';
+import { withCacheMarkers } from '../savings/index.ts';
 import type { Call, Progress } from './call.ts';
+import { cached, compressed, type SavingServices } from './saving.ts';
+import { splitThinkTags } from './think-tags.ts';
 
-export interface AttemptServices {
+export interface AttemptServices extends SavingServices {
   readonly dispatcher: Dispatcher;
   readonly wallet: Wallet;
 }
@@ -65,30 +68,39 @@ export async function firstToAnswer(services: AttemptServices, route: Route, cle
 }
 
 async function attempt(
-  { dispatcher, wallet }: AttemptServices,
+  services: AttemptServices,
   target: Target,
   cleared: Cleared,
   note: (error: GatewayError) => void,
 ): Promise<Served> {
   const { call, screening, progress } = cleared;
+  const { caller, operation = 'chat' } = call;
   progress.target = target;
   progress.sentRedacted = screening.redactsFor(isLocal(target) ? 'local' : 'cloud');
   progress.dropped.clear();
   const visible = progress.sentRedacted ? screening.redacted : cleared.request;
   const temperature = visible.temperature ?? (target.model.temperature === false ? undefined : call.usualTemperature);
-  const request = { ...visible, model: target.model.name, temperature };
-  const send = call.send ?? (call.operation === 'completion' ? sendCompletion : sendChat);
+  const request = await compressed(services, target, { ...visible, model: target.model.name, temperature }, cleared);
+  const send = call.send ?? (operation === 'completion' ? sendCompletion : sendChat);
+  let ticket: Ticket | undefined;
 
-  const ticket = await wallet.admit(target, call.caller, request);
-  try {
+  async function askModel(): Promise<EventStream> {
+    const sent = services.settings().cache.markers ? withCacheMarkers(request, target) : request;
     const open = (signal: AbortSignal): EventStream =>
-      send(target, request, { signal, caller: call.caller, model: target.model, dropped: progress.dropped });
-    const events = await dispatcher.send(target, cleared.signal, open, { stream: request.stream, onRetry: note });
-    return { target, events: filterStream(events, screening.defend(progress.outputFindings)), ticket };
-  } catch (error) {
-    await ticket.settle({ served: false, cost: 0, error: toGatewayError(error) });
-    throw error;
+      send(target, sent, { signal, caller, model: target.model, dropped: progress.dropped });
+    ticket = await services.wallet.admit(target, caller, request);
+    try {
+      return await services.dispatcher.send(target, cleared.signal, open, { stream: request.stream, onRetry: note });
+    } catch (error) {
+      await ticket.settle({ served: false, cost: 0, error: toGatewayError(error) });
+      throw error;
+    }
   }
+
+  const events = await cached(services, target, request, cleared, askModel);
+  const defend = screening.defend(progress.outputFindings);
+  const split = operation === 'chat' ? splitThinkTags() : undefined;
+  return { target, events: filterStream(events, split ? (batch) => defend(split(batch)) : defend), ticket };
 }
 
 function sendChat({ id, provider }: Target, request: ChatRequest, context: CallContext): EventStream {

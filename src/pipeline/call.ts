@@ -5,6 +5,7 @@ import type { EventStream } from '../core/events.ts';
 import type { CallContext, Operation, Target } from '../core/provider.ts';
 import type { ChatRequest } from '../core/request.ts';
 import type { Screening } from '../guards/contract.ts';
+import type { CacheWish } from '../savings/index.ts';
 
 /** What every entry hands to the pipeline. */
 export interface Call {
@@ -23,8 +24,9 @@ export interface Call {
   readonly task?: TaskType;
   readonly label?: string;
   readonly parent?: string;
-  /** `use` caches at any temperature, `refresh` writes without reading, `skip` does neither. */
-  readonly cache?: 'use' | 'refresh' | 'skip';
+  readonly cache?: CacheWish;
+  /** The oldest answer that the caller takes from the cache. */
+  readonly cacheMaxAgeMs?: number;
   /** False where only the named model will do, as in a race. */
   readonly fallback?: boolean;
   /** For a request with no temperature, where the model takes one. */
@@ -50,6 +52,7 @@ export interface Progress {
   target?: Target;
   sentRedacted: boolean;
   cache: CacheOutcome;
+  compressedTokens?: number;
   dropped: Set<string>;
   outputFindings: string[];
   inputTokens: number;

@@ -1,11 +1,11 @@
-import type { CallRecord, CallSummary, Savings } from '../core/call.ts';
+import type { CallRecord, CallSummary } from '../core/call.ts';
 import type { GatewayError } from '../core/errors.ts';
 import type { AnswerPart, FinishEvent, Usage } from '../core/events.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { digest, digestOf } from '../core/memo.ts';
-import { isLocal, type Target } from '../core/provider.ts';
 import { type ChatRequest, lastPrompt, textOf } from '../core/request.ts';
 import { estimateTokens } from '../core/tokens.ts';
+import { account } from '../savings/index.ts';
 import type { Call, Progress } from './call.ts';
 
 export interface Outcome {
@@ -16,7 +16,6 @@ export interface Outcome {
 const PREVIEW_CHARACTERS = 160;
 const NAME_CHARACTERS = 200;
 const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
-const NO_SAVINGS: Savings = { cache: 0, compression: 0, subscription: 0, local: 0, tokens: 0 };
 
 /** Builds what the audit keeps. Every text in it has been through the guards; a call that never reached them keeps none. */
 export function toRecord(
@@ -63,7 +62,9 @@ export function toRecord(
     outputTokens: usage.outputTokens,
     usage: finish?.usage && { ...finish.usage, extra: undefined },
     usageEstimated: (answered && !finish?.usage) || undefined,
-    ...(target && answered ? money(target, usage) : { cost: 0 }),
+    ...(target && answered
+      ? account({ target, usage, cache: progress.cache, compressedTokens: progress.compressedTokens })
+      : { cost: 0 }),
     firstTokenMs: progress.firstTokenMs,
     durationMs: Date.now() - progress.time,
     redacted: screening?.placeholders.length ?? 0,
@@ -87,13 +88,4 @@ function statusOf(error: GatewayError | undefined): CallSummary['status'] {
 
 function isInvalidToolCall(part: AnswerPart): boolean {
   return part.type === 'tool_call' && part.arguments !== '' && !isObject(tryParseJson(part.arguments));
-}
-
-function money(target: Target, usage: Usage): Pick<CallSummary, 'cost' | 'saved'> {
-  const listPrice = target.provider.listPrice?.(target.model, usage);
-  if (target.provider.billing === 'metered') return { cost: listPrice ?? null };
-  return {
-    cost: 0,
-    saved: listPrice ? { ...NO_SAVINGS, [isLocal(target) ? 'local' : 'subscription']: listPrice } : undefined,
-  };
 }

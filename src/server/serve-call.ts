@@ -29,15 +29,16 @@ export function callFrom(c: Ctx, entry: string, request: ChatRequest): Call {
     entry,
     caller: c.get('caller'),
     task: task ? validate(taskHeader, { 'x-gateway-task': task })['x-gateway-task'] : undefined,
-    cache: cacheWish(header('cache-control')?.toLowerCase() ?? ''),
+    ...cacheWish(header('cache-control')?.toLowerCase() ?? ''),
     compression: header('x-gateway-compression'),
   };
 }
 
-function cacheWish(cacheControl: string): Call['cache'] {
-  if (cacheControl.includes('no-store')) return 'skip';
-  if (/no-cache|max-age=0\b/.test(cacheControl)) return 'refresh';
-  return cacheControl.includes('max-age') ? 'use' : undefined;
+function cacheWish(cacheControl: string): Pick<Call, 'cache' | 'cacheMaxAgeMs'> {
+  if (cacheControl.includes('no-store')) return { cache: 'skip' };
+  const seconds = Number(/max-age="?(\d+)/.exec(cacheControl)?.[1]);
+  if (seconds === 0 || cacheControl.includes('no-cache')) return { cache: 'refresh' };
+  return seconds ? { cache: 'use', cacheMaxAgeMs: seconds * 1000 } : {};
 }
 
 /** Model and field names come from outside, so anything but plain ASCII is percent-encoded. */
