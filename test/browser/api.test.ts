@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { eventually } from '../support/gateway.ts';
-import { clipboard, NO_PROVIDER, type Scene, scenario, shows } from './support.ts';
+import { clientsOf, eventually } from '../support/gateway.ts';
+import { clipboard, gone, NO_PROVIDER, type Scene, scenario, shows } from './support.ts';
 
 const run = promisify(execFile);
 
@@ -30,6 +30,30 @@ describe('the API panel', () => {
     assert.equal(JSON.parse(curl.stdout).choices[0].message.content, 'Hello from small.');
     assert.equal((await node(await copy('OpenAI SDK', 'new OpenAI'))).stdout, 'Hello from small.\n');
     assert.equal((await node(await copy('Anthropic SDK', 'new Anthropic'))).stdout, 'Hello from small.\n');
+  });
+
+  scenario('makes a client token, never replaces one by accident, and revokes it', async (scene) => {
+    const { page, gateway, open, button, field, confirm, region } = scene;
+    async function make(name: string) {
+      await button('Make a token').click();
+      await field('Name of the client').fill(name);
+      await confirm('Make token');
+    }
+    await open('API');
+    await make('script');
+    await button('Copy the token').click();
+    await shows(page.getByRole('status'), 'Copied');
+    const client = clientsOf(gateway.url, await clipboard(page));
+    const status = async () => (await client.request('GET', '/v1/models')).status;
+
+    await make(' Script ');
+    await shows(page.getByRole('dialog'), 'script has a token');
+    await confirm('Cancel');
+    assert.equal(await status(), 200);
+    await button('Revoke script').click();
+    await confirm('Revoke');
+    await gone(region('Client tokens').getByRole('table'));
+    assert.equal(await status(), 401);
   });
 
   scenario('chats with the provider and model that were picked', async (scene) => {

@@ -15,6 +15,11 @@ describe('replay', () => {
     assert.deepEqual(await page.locator('del, ins').allInnerTexts(), ['blue', 'grey']);
     await shows(region('Replayed answer'), 'work/small', /Cost\s*\$0\.0025\s*\(?-90%/);
 
+    await region('Replayed answer').getByRole('link', { name: 'Details' }).click();
+    await shows(region('Call'), 'Replay of a call');
+    await page.goBack();
+    await shows(region('Replayed answer'), 'grey');
+
     await page.reload();
     await shows(region('Replayed answer'), 'Not run yet');
     assert.equal(upstream.requests.length, 2, 'a reload spends nothing');

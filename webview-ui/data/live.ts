@@ -6,7 +6,7 @@ import { get, open } from './api.ts';
 import { describeError, isUnauthenticated, linesOf } from './response.ts';
 
 const RECONNECT_MS = 1000;
-/** The least time between two loads of one thing, however busy the gateway is. */
+/** The least time between two loads of one thing, however busy the gateway is. A slow one rests as long as it took. */
 const REST_MS = 300;
 
 /** `calls` is any call's ending. */
@@ -81,9 +81,10 @@ export function useLive(
       running = true;
       while (stale && !signal.aborted) {
         stale = false;
+        const start = performance.now();
         const failure = await load(signal).then(() => undefined, noticeExpiry);
         if (!signal.aborted) setError(failure);
-        await pause(REST_MS);
+        await pause(Math.max(REST_MS, performance.now() - start));
       }
       running = false;
     }

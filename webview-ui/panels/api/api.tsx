@@ -11,6 +11,7 @@ import { host } from '../../host/current.ts';
 import { useStore } from '../../store.ts';
 import { Playground } from './playground.tsx';
 import { snippets } from './snippets.ts';
+import { Tokens } from './tokens.tsx';
 
 export function Api(): JSX.Element {
   const url = useStore(host.gateway)?.url ?? '';
@@ -34,6 +35,7 @@ export function Api(): JSX.Element {
       </dl>
       <Playground />
       <Examples url={url} />
+      <Tokens />
     </Page>
   );
 }

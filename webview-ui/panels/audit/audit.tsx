@@ -7,7 +7,7 @@ import { Button } from '../../components/button.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { FirstCall } from '../../components/first-call.tsx';
 import { Select } from '../../components/form.tsx';
-import { Empty, Loaded } from '../../components/layout.tsx';
+import { Empty, Loaded, Progress } from '../../components/layout.tsx';
 import { toast } from '../../components/toast.tsx';
 import { withQuery } from '../../data/api.ts';
 import { change, reloadAll, useResource } from '../../data/live.ts';
@@ -39,6 +39,7 @@ export function Audit({ callId }: PanelProps): JSX.Element {
       <h1 class="unseen">Audit</h1>
       <div class="audit-list">
         <Toolbar query={query} />
+        {calls.searching && <Progress label="Searching" />}
         {isAdmin() && <ActiveExceptions />}
         <Loaded resource={{ data: calls.page, error: calls.error }}>
           {(page) => (
@@ -80,7 +81,7 @@ function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element 
           pressed={expanded}
           onClick={() => setExpanded(!expanded)}
         />
-        <Button kind="icon" icon="desktop-download" label="Export" onClick={() => exportCalls(query)} />
+        <Button kind="icon" icon="export" label="Export" onClick={() => exportCalls(query)} />
         <Button kind="icon" icon="clear-all" label="Delete all calls" onClick={deleteAll} />
       </div>
       {expanded && <FilterFields />}

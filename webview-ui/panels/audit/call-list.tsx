@@ -124,6 +124,7 @@ function CallRow({ call }: { call: CallSummary }): JSX.Element {
         {call.redacted > 0 && <Icon name="shield" label={`${plural(call.redacted, 'value')} found`} />}
         {(call.cache === 'hit' || call.cache === 'semantic') && <Icon name="database" label="From the cache" />}
         {!!call.failedModels?.length && <Icon name="debug-step-over" label="Served by a fallback" />}
+        {call.finishReason === 'tool_calls' && <Icon name="tools" label="Called a tool" />}
         {call.rating && (
           <Icon
             name={call.rating > 0 ? 'thumbsup' : 'thumbsdown'}

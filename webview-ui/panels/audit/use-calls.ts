@@ -11,6 +11,8 @@ export interface Calls {
   readonly error?: string;
   /** Changes when the list starts afresh, and not when calls join it. */
   readonly query?: string;
+  /** The page on show is still that of the filter before. */
+  readonly searching: boolean;
   loadMore(): Promise<void>;
   remove(id: string): void;
 }
@@ -64,5 +66,5 @@ export function useCalls(filter: Readonly<Record<string, string | number>>, isRe
     }));
   }
 
-  return { ...state, error, loadMore, remove };
+  return { ...state, error, searching: !!state.page && state.query !== query && !error, loadMore, remove };
 }

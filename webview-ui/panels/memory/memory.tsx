@@ -1,13 +1,14 @@
 import './memory.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ClientView, FactView } from '../../../src/server/api.ts';
+import type { FactView } from '../../../src/server/api.ts';
 import { Button, Link } from '../../components/button.tsx';
 import { ask } from '../../components/dialog.tsx';
 import { Input, Options, Select } from '../../components/form.tsx';
 import { Empty, Loaded, Page, Section } from '../../components/layout.tsx';
 import { Table } from '../../components/table.tsx';
 import { post, withQuery } from '../../data/api.ts';
+import { useClients } from '../../data/clients.ts';
 import { change, reloadAll, useResource } from '../../data/live.ts';
 import { isAdmin, session } from '../../data/session.ts';
 import { count, moment, words } from '../../format.ts';
@@ -24,13 +25,7 @@ export function Memory(): JSX.Element {
   const memory = useResource<{ facts: FactView[]; callers: string[] }>(withQuery(MEMORY, { caller, q: q.trim() }), [
     'memory',
   ]);
-  const { data: connected } = useResource<{ clients: ClientView[] }>('/api/dashboard/clients', ['clients']);
-  const callers = [
-    self,
-    ...(connected?.clients.map(({ name }) => name) ?? []),
-    ...(memory.data?.callers ?? []),
-    caller,
-  ];
+  const callers = [self, ...useClients().map(({ name }) => name), ...(memory.data?.callers ?? []), caller];
 
   return (
     <Page

@@ -108,7 +108,7 @@ function Usage({ view: { byDay, byModel, byCaller, saved } }: { view: OverviewVi
         <Section card title="By caller">
           {ranking(byCaller)}
         </Section>
-        <Section card title="Saved through">
+        <Section card title="Saved, at list prices">
           <Ranking rows={sources} format={money} />
         </Section>
       </div>

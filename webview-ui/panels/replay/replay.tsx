@@ -17,11 +17,15 @@ import { linesOf } from '../../data/response.ts';
 import { useTask } from '../../data/task.ts';
 import { moment } from '../../format.ts';
 import { go, type PanelProps } from '../../navigation.ts';
+import { createStore, useStore } from '../../store.ts';
 import { Comparison, type Outcome } from './comparison.tsx';
 import { type Draft, draftOf, editsOf } from './edits.ts';
 
 /** In memory and not in the route, so that neither a link nor a reload can spend quota. */
 let requested: { readonly callId: string; readonly model: string } | undefined;
+
+/** Kept while the user looks at either call in the audit. */
+const latest = createStore<(Outcome & { readonly of: string }) | undefined>(undefined);
 
 export function replayOn(callId: string, model: string): void {
   requested = { callId, model };
@@ -92,13 +96,13 @@ function Workbench({ call, models, runOn }: { call: CallRecord; models: ModelsVi
   const [draft, setDraft] = useState(() =>
     draftOf(call.request, runOn ?? suggestOther(models, [call.model]) ?? call.model),
   );
-  const [outcome, setOutcome] = useState<Outcome>();
+  const outcome = useStore(latest);
   const task = useTask();
   const bind = (name: keyof Draft): { value: string; onChange: (value: string) => void } => ({
     value: draft[name],
     onChange: (value) => setDraft({ ...draft, [name]: value }),
   });
-  const run = (): void => task.start((signal) => streamReplay(call, draft, signal, setOutcome));
+  const run = (): void => task.start((signal) => streamReplay(call, draft, signal));
   useEffect(() => {
     if (runOn) run();
   }, []);
@@ -125,18 +129,14 @@ function Workbench({ call, models, runOn }: { call: CallRecord; models: ModelsVi
         </div>
       </Form>
       <Notice tone="bad">{task.error}</Notice>
-      <Comparison call={call} outcome={outcome} running={task.running} />
+      <Comparison call={call} outcome={outcome?.of === call.id ? outcome : undefined} running={task.running} />
     </>
   );
 }
 
-async function streamReplay(
-  call: CallRecord,
-  draft: Draft,
-  signal: AbortSignal,
-  show: (outcome: Outcome) => void,
-): Promise<void> {
+async function streamReplay(call: CallRecord, draft: Draft, signal: AbortSignal): Promise<void> {
   const { model } = draft;
+  const show = (outcome: Outcome): void => latest.set({ ...outcome, of: call.id });
   let text = '';
   show({ model, text });
   const body = { callId: call.id, ...editsOf(call.request, draft), stream: true };

@@ -6,6 +6,7 @@ import { ask } from '../../components/dialog.tsx';
 import { Input, Options, Select } from '../../components/form.tsx';
 import { Section } from '../../components/layout.tsx';
 import { get } from '../../data/api.ts';
+import { CLIENTS } from '../../data/clients.ts';
 import { MODELS } from '../../data/models.ts';
 import { changeSettings } from '../../data/settings.ts';
 import { money, words } from '../../format.ts';
@@ -57,7 +58,7 @@ export function Budgets({ budgets, now }: { budgets: readonly BudgetView[]; now:
 async function addBudget(): Promise<void> {
   const [{ providers }, { clients }] = await Promise.all([
     get<ModelsView>(MODELS),
-    get<{ clients: ClientView[] }>('/api/dashboard/clients'),
+    get<{ clients: ClientView[] }>(CLIENTS),
   ]);
   const targets = [
     ...providers
