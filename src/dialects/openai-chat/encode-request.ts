@@ -22,11 +22,12 @@ import { nineAlphanumerics, safeName, shortId } from '../tool-names.ts';
 /** What Google documents for a call that Gemini did not make, as after a change of model. */
 const NO_SIGNATURE = 'skip_thought_signature_validator';
 
-const takesMarkers = ({ quirks, same }: Destination): boolean => quirks.cacheMarkers ?? same;
+/** A vendor that is known to reject some fields rejects these too. Any other server gets what its client sent. */
+const takesMarkers = ({ quirks, same }: Destination): boolean => quirks.cacheMarkers ?? (same && !quirks.omit);
 
 function annotate(wire: JsonObject, source: Cacheable, to: Destination): JsonObject {
   if (takesMarkers(to)) return merge({ ...wire, cache_control: cacheControl(source) }, source.extra);
-  if (source.cache) to.dropped.add('cache_control');
+  if (source.cache || source.extra?.cache_control) to.dropped.add('cache_control');
   return merge(wire, source.extra && { ...source.extra, cache_control: undefined });
 }
 
@@ -91,7 +92,7 @@ function encodeAssistant({ parts, extra }: Message, to: Destination): JsonObject
     wire[to.quirks.reasoningField ?? reasoningField(thoughts[0]?.extra)] = thoughts.map(({ text }) => text).join('');
   }
   if (calls.length) wire.tool_calls = calls;
-  return [merge(wire, extra)];
+  return [annotate(wire, { extra }, to)];
 }
 
 /** A tool message holds only text, so its images and files follow in a user message. */
@@ -114,7 +115,7 @@ function encodeMessage(message: Message, to: Destination): JsonObject[] {
   const content = [...results.flatMap(({ media }) => media), ...message.parts.filter(isContent)];
   const wires = results.map(({ wire }) => wire);
   if (results.length && !content.length) return wires;
-  const wire = merge({ role: message.role, content: encodeContent(content, to) }, message.extra);
+  const wire = annotate({ role: message.role, content: encodeContent(content, to) }, message, to);
   return [
     ...wires,
     wire.role === 'developer' && to.quirks.developerRole === false ? { ...wire, role: 'system' } : wire,
