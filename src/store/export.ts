@@ -3,6 +3,8 @@ import type { CallSummary } from '../core/call.ts';
 import type { CallFilter, CallLog } from '../core/storage.ts';
 
 const PAGE = 500;
+/** Few, since a whole call can be large. */
+const READ_AT_ONCE = 8;
 
 const COLUMNS = [
   'id',
@@ -44,9 +46,9 @@ async function* pages(log: CallLog, filter: CallFilter): AsyncGenerator<readonly
 /** Whole calls, newest first. */
 export async function* exportJsonLines(log: CallLog, filter: CallFilter): AsyncGenerator<string> {
   for await (const calls of pages(log, filter)) {
-    for (const { id } of calls) {
-      const record = await log.get(id, filter.user);
-      if (record) yield `${JSON.stringify(record)}\n`;
+    for (let at = 0; at < calls.length; at += READ_AT_ONCE) {
+      const records = await Promise.all(calls.slice(at, at + READ_AT_ONCE).map(({ id }) => log.get(id, filter.user)));
+      for (const record of records) if (record) yield `${JSON.stringify(record)}\n`;
     }
   }
 }

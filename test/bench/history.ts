@@ -1,10 +1,10 @@
 /**
- * Fills a store, then times the built gateway's API over it: `npx tsx test/bench/history.ts [calls]`.
+ * Fills a store, then times the built gateway's API over it: `npx tsx test/bench/history.ts [calls]`, on Linux.
  * With DATABASE_URL naming an empty database, the store is that one.
  */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -19,9 +19,16 @@ const count = Number(process.argv[2] ?? 100_000);
 const storage = { databaseUrl: process.env.DATABASE_URL, keepMegabytes: 4096 };
 
 const print = (name: string, ...figures: string[]) =>
-  console.log(name.padEnd(48) + figures.map((figure) => figure.padStart(10)).join(''));
+  console.log(name.padEnd(48) + figures.map((figure) => figure.padStart(14)).join(''));
+const inMs = (time: number) => `${Math.round(time)} ms`;
+const about = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
 const residentMemory = (pid: number) =>
-  `${Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`])) / 1024)} MB`;
+  `${Math.round(Number(/VmRSS:\s*(\d+)/.exec(about(pid, 'status'))![1]) / 1024)} MB`;
+const cpuMs = (pid: number) =>
+  readdirSync(`/proc/${pid}/task`).reduce(
+    (sum, id) => sum + Number.parseInt(about(pid, `task/${id}/schedstat`), 10) / 1e6,
+    0,
+  );
 
 /** Short, unique calls over 80 days, from 4 callers to 6 models. */
 function sample(n: number) {
@@ -43,7 +50,7 @@ async function cpuPerCall(name: string, calls: number, work: () => Promise<unkno
   const before = process.cpuUsage();
   await work();
   const { user, system } = process.cpuUsage(before);
-  print(`${name}, CPU a call`, `${Math.round((user + system) / calls)} µs`, residentMemory(process.pid));
+  print(`${name}, for each call`, '', `${Math.round((user + system) / calls)} µs CPU`, residentMemory(process.pid));
 }
 
 /** Gives the id of the oldest call. */
@@ -70,11 +77,14 @@ async function fill(dataDir: string): Promise<string> {
 }
 
 async function read(gateway: ServedCli, oldestId: string): Promise<void> {
+  const pid = gateway.child.pid!;
   async function time(name: string, path: string, method = 'GET'): Promise<any> {
-    const start = performance.now();
-    const result = await gateway.json(method, `/api/dashboard/${path}`);
-    print(name, `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.child.pid!));
-    return result;
+    const [start, startCpu] = [performance.now(), cpuMs(pid)];
+    const response = await gateway.request(method, `/api/dashboard/${path}`);
+    const body = await response.text();
+    print(name, inMs(performance.now() - start), `${inMs(cpuMs(pid) - startCpu)} CPU`, residentMemory(pid));
+    assert.ok(response.ok, body);
+    return path.startsWith('export') ? body.trim().split('\n') : JSON.parse(body);
   }
   await time('the settings, as a first request', 'settings');
   assert.equal((await time('the first overview', 'overview?days=90')).calls, count);
@@ -87,6 +97,8 @@ async function read(gateway: ServedCli, oldestId: string): Promise<void> {
   assert.equal((await time('search of recent calls', 'calls?q=VERSION+99')).calls.length, 50);
   await time("search of a day's calls, with no match", `calls?q=absent&since=${NOW - DAY}`);
   await time('the oldest call', `calls/${oldestId}`);
+  const exported = await time('export of the oldest day, whole calls', `export?until=${NOW - 79 * DAY}`);
+  assert.equal(exported.length, Math.ceil(count / 80));
   await time('search of everything, with no match', 'calls?q=absent');
   assert.equal((await time('delete the oldest call', `calls/${oldestId}`, 'DELETE')).deleted, 1);
   const { bytes } = await time('the size', 'history');
@@ -98,7 +110,8 @@ try {
   const oldestId = await fill(dataDir);
   const start = performance.now();
   const gateway = await serveCli(dataDir, { storage });
-  print('start llm-gateway serve', `${Math.round(performance.now() - start)} ms`, residentMemory(gateway.child.pid!));
+  const pid = gateway.child.pid!;
+  print('start llm-gateway serve', inMs(performance.now() - start), `${inMs(cpuMs(pid))} CPU`, residentMemory(pid));
   await read(gateway, oldestId).finally(gateway.kill);
 } finally {
   await rm(dataDir, { recursive: true });

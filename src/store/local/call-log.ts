@@ -1,7 +1,8 @@
+import pLimit from 'p-limit';
 import type { CallLog } from '../../core/storage.ts';
 import type { CallSelector } from '../call-table.ts';
 import type { StoreOptions } from '../options.ts';
-import { retain, type SegmentSize } from '../retention.ts';
+import { retain } from '../retention.ts';
 import { repeat, takeTurns } from '../scheduling.ts';
 import { dayOf, totalsOf } from '../totals.ts';
 import { type Candidate, listCalls } from './listing.ts';
@@ -13,6 +14,7 @@ import { createWriter } from './writer.ts';
 const TIDY_MS = 60_000;
 /** Indexing ahead of need must not compete with a burst of calls. A query indexes whatever it finds missing. */
 const INDEXED_PER_TIDY = 10;
+const FILES_AT_ONCE = 16;
 
 export function createLocalCallLog(
   { dataDir, settings, log }: StoreOptions,
@@ -25,20 +27,26 @@ export function createLocalCallLog(
   const worker = createIndexWorker(folder);
   /** Keeps a manifest from being read while its segment is rewritten. */
   const inTurn = takeTurns();
+  const sideBySide = pLimit(FILES_AT_ONCE);
+  let lastFound = 0;
+
+  async function load(segment: number): Promise<void> {
+    const manifest = (await readManifest(folder, segment)) ?? (await worker.run('survey', segment));
+    if (manifest) manifests.set(segment, manifest);
+    else manifests.delete(segment);
+  }
 
   /** Every segment, in order of its newest call. */
   async function survey(selector: CallSelector = {}): Promise<Candidate[]> {
     const found: Candidate[] = [];
-    for (const [segment, known] of manifests) {
-      const manifest = known ?? (await readManifest(folder, segment)) ?? (await worker.run('survey', segment));
-      if (!manifest) {
-        manifests.delete(segment);
-        continue;
-      }
-      manifests.set(segment, manifest);
-      found.push({ segment, manifest, calls: countCandidates(manifest, selector) });
+    const unread: number[] = [];
+    for (const [segment, manifest] of manifests) {
+      if (manifest) found.push({ segment, manifest, calls: countCandidates(manifest, selector) });
+      else unread.push(segment);
     }
-    return found.sort((a, b) => b.manifest.newest - a.manifest.newest);
+    if (!unread.length) return found.sort((a, b) => b.manifest.newest - a.manifest.newest);
+    await Promise.all(unread.map((segment) => sideBySide(load, segment)));
+    return survey(selector);
   }
 
   async function candidates(selector: CallSelector): Promise<Candidate[]> {
@@ -49,8 +57,13 @@ export function createLocalCallLog(
     selector: CallSelector,
     look: (segment: number) => Promise<Found>,
   ): Promise<Found | undefined> {
+    // An export reads call after call from one segment, and must not search all the others for each.
+    const last = manifests.get(lastFound);
+    const nearby = last && countCandidates(last, selector) > 0 && (await look(lastFound));
+    if (nearby) return nearby;
     for (const { segment } of await candidates(selector)) {
       const found = await look(segment);
+      lastFound = segment;
       if (found) return found;
     }
     return undefined;
@@ -72,11 +85,10 @@ export function createLocalCallLog(
 
   function size(): ReturnType<CallLog['size']> {
     return inTurn(async () => {
-      const sizes: SegmentSize[] = [];
-      for (const { segment, manifest } of await survey()) {
-        sizes.push({ ...manifest, segment, bytes: await segmentBytes(folder, segment) });
-      }
-      return retain(sizes, settings(), drop);
+      const sizes = (await survey()).map(({ segment, manifest }) =>
+        sideBySide(async () => ({ ...manifest, segment, bytes: await segmentBytes(folder, segment) })),
+      );
+      return retain(await Promise.all(sizes), settings(), drop);
     });
   }
 

@@ -26,6 +26,7 @@ const COLUMNS = [
 
 const SCHEMA = `
   create table calls (seq integer primary key, offset, length, ${COLUMNS.join(', ')});
+  create index by_id on calls (id);
   create table pieces (key integer primary key, offset, length);`;
 
 /** A call's `seq` is its key, counted on from those of all earlier segments. */
