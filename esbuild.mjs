@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
 import { writeNotices } from './scripts/notices.mjs';
+import { privateGlobals } from './scripts/private-globals.mjs';
 
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const common = { bundle: true, minify: true, format: 'esm', outdir: 'dist', logLevel: 'warning', metafile: true };
@@ -28,6 +29,7 @@ const results = await Promise.all([
     mainFields: ['module', 'main'],
     external: ['vscode', 'pg-native'],
     loader: { '.wasm': 'binary' },
+    plugins: [privateGlobals],
     // Bundled CommonJS libraries require Node's own modules.
     banner: {
       js: "import{createRequire as _createRequire}from'node:module';const require=_createRequire(import.meta.url),__dirname=import.meta.dirname,__filename=import.meta.filename;",

@@ -8,6 +8,12 @@ export interface Documents extends vscode.Disposable {
   diff(title: string, fileName: string, before: string, after: string): Promise<void>;
 }
 
+function keysOf({ input }: vscode.Tab): string[] {
+  const sides = input instanceof vscode.TabInputTextDiff ? [input.original, input.modified] : [];
+  const uris = input instanceof vscode.TabInputText ? [input.uri] : sides;
+  return uris.filter(({ scheme }) => scheme === SCHEME).map(({ query }) => query);
+}
+
 export function createDocuments(): Documents {
   const texts = new Map<string, string>();
   let made = 0;
@@ -22,8 +28,10 @@ export function createDocuments(): Documents {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ query }) => texts.get(query) ?? '',
     }),
-    // A change of language closes and reopens a document, but the editor has its text by then.
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && texts.delete(uri.query)),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+      const shown = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(keysOf));
+      for (const key of closed.flatMap(keysOf)) if (!shown.includes(key)) texts.delete(key);
+    }),
   );
 
   return {

@@ -1,6 +1,8 @@
 import { isAbsolute } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../core/errors.ts';
+import type { Log } from '../core/provider.ts';
 import { registerCommands } from './commands/index.ts';
 import { reportProblems } from './commands/lifecycle.ts';
 import { offerPresets } from './commands/presets.ts';
@@ -21,18 +23,18 @@ import { showSummary } from './views/summary.ts';
 
 /** Some editors never send `onDidChangeChatModels`. */
 const MODEL_POLL_MS = 30_000;
+/** The first call should have its key, but a locked keyring must not keep the gateway from starting. */
+const KEYS_WAIT_MS = 5000;
 
 let session: Session | undefined;
 
 /** Only registers: the gateway is loaded and started after this has returned. */
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('LLM Gateway', { log: true });
-  session = openSession({
-    env: process.env,
-    dataDir: dataDirSetting(),
-    log: (level, message) => output[level](message),
-  });
   const keys = createKeyStore(context.secrets);
+  const log: Log = (level, message) => output[level](message);
+  const options = { env: process.env, dataDir: dataDirSetting(), log, storedKey: keys.known };
+  session = openSession(options, Promise.race([Promise.allSettled([keys.all()]), sleep(KEYS_WAIT_MS)]));
   const lender = startLending(session, keys.all, editorModels);
   const extension: Extension = { context, output, session, keys, lender, documents: createDocuments() };
   const panel = createPanel(extension);

@@ -21,6 +21,7 @@ export interface Snapshot extends Partial<Views> {
 
 /** A window's live link to the gateway. It is the same whichever process owns that. */
 export interface Session {
+  readonly options: GatewayOptions;
   readonly member: Promise<Member>;
   snapshot(): Snapshot;
   /** Calls the listener now, and whenever one of those parts changes. */
@@ -56,7 +57,8 @@ const STALE_AFTER: Partial<Record<Subject, readonly (keyof Views)[]>> = {
 /** A quota window resets with no event. */
 const WALLET_POLL_MS = 60_000;
 
-export function openSession(options: GatewayOptions): Session {
+/** Joins the gateway once `ready` has resolved. */
+export function openSession(options: GatewayOptions, ready?: Promise<unknown>): Session {
   const changes = new EventEmitter<{ change: [Partial<Snapshot>] }>().setMaxListeners(0);
   let snapshot: Snapshot = { state: { status: 'starting' }, active: 0 };
   let run = new AbortController();
@@ -66,7 +68,7 @@ export function openSession(options: GatewayOptions): Session {
     changes.emit('change', change);
   }
 
-  const member = import('../host/member.ts').then(({ joinGateway }) =>
+  const member = Promise.all([import('../host/member.ts'), ready]).then(([{ joinGateway }]) =>
     joinGateway(options, (state) => {
       run.abort();
       run = new AbortController();
@@ -75,6 +77,7 @@ export function openSession(options: GatewayOptions): Session {
   );
 
   const session: Session = {
+    options,
     member,
     snapshot: () => snapshot,
     watch(parts, listener) {

@@ -20,7 +20,7 @@ export const offerSchema = z.object({
 export type Offer = z.output<typeof offerSchema>;
 export type LentModel = Offer['models'][number];
 
-/** The owner sends these, as JSON Lines, for as long as a loan lasts. */
+/** The owner sends these, as server-sent events, for as long as a loan lasts. */
 export type Order =
   | { readonly type: 'open'; readonly loan: string }
   | { readonly type: 'call'; readonly id: string; readonly vendor: string; readonly request: ChatRequest }

@@ -8,7 +8,7 @@ import type { Session } from '../session.ts';
 async function settingsFile(session: Session): Promise<string> {
   if (session.snapshot().state.status === 'running') return (await session.view('settings')).file;
   const { configFileOf } = await import('../../host/data-dir.ts');
-  return configFileOf({ dataDir: (await session.member).dataDir, env: process.env, log() {} });
+  return configFileOf(session.options);
 }
 
 export async function openSettings({ session }: Extension): Promise<void> {
@@ -18,7 +18,6 @@ export async function openSettings({ session }: Extension): Promise<void> {
   await vscode.window.showTextDocument(vscode.Uri.file(file));
 }
 
-/** Edits the file itself, since there is no gateway to ask while its port is taken. */
 async function changePort(session: Session): Promise<void> {
   const port = await vscode.window.showInputBox({
     title: 'Use another port',
@@ -29,13 +28,8 @@ async function changePort(session: Session): Promise<void> {
       /^\d+$/.test(text.trim()) && +text >= 1024 && +text <= 65535 ? undefined : 'Enter a number from 1024 to 65535.',
   });
   if (!port) return;
-  const [{ editYaml }, { readIfPresent }] = await Promise.all([
-    import('../../config/edit.ts'),
-    import('../../host/data-dir.ts'),
-  ]);
-  const file = await settingsFile(session);
-  const text = editYaml((await readIfPresent(file)) ?? '', [{ path: ['server', 'port'], value: Number(port) }]);
-  await writeFile(file, text, { mode: 0o600 });
+  const { setPort } = await import('../../host/port.ts');
+  await setPort(session.options, Number(port));
   await (await session.member).start();
 }
 

@@ -26,9 +26,9 @@ function lastAnswer(
   );
 }
 
-function runningStatus({ wallet, calls, active }: Snapshot, models: ModelsView, url: string, now: number): Status {
+function runningStatus({ wallet, calls, active }: Snapshot, models: ModelsView, place: string, now: number): Status {
   const { defaultModel } = models;
-  const address = `Serving at ${url}${active ? `, with ${counted(active, 'call')} under way` : ''}.`;
+  const address = `${place}${active ? `, with ${counted(active, 'call')} under way` : ''}.`;
   const idle = active ? 'loading~spin' : 'circuit-board';
   if (models.advice && defaultModel === 'auto') {
     return { icon: idle, label: 'Connect a model', notes: [address, models.advice], pools: [], command: 'pickModel' };
@@ -73,6 +73,9 @@ export function statusOf(snapshot: Snapshot, now: number): Status {
   if (state.status === 'failed') {
     return { ...down, icon: 'error', label: 'Gateway failed', notes: [state.problem], alarm: true };
   }
-  if (state.status === 'running' && models) return runningStatus(snapshot, models, state.client.url, now);
+  if (state.status === 'running' && models) {
+    const server = state.role === 'owner' ? 'This window' : 'Another window or process';
+    return runningStatus(snapshot, models, `${server} serves ${state.client.url}`, now);
+  }
   return { ...down, icon: 'loading~spin', label: 'Gateway', notes: ['Starting.'], command: 'showLog' };
 }
