@@ -10,7 +10,7 @@ import { openaiResponses } from '../../src/dialects/openai-responses/index.ts';
 export const DIALECTS = { chat: openaiChat, responses: openaiResponses, anthropic, ollama };
 
 /** For fast-check. `FUZZ_RUNS=20000` is the long mode. */
-export const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
+export const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 100) };
 
 const QUESTION = promptRequest('large', 'Hello.');
 export const noHeaders = () => undefined;

@@ -9,11 +9,13 @@ import { CLIENTS } from './support.ts';
 
 /** Deltas are joined for each network read, so only their sum can be compared. */
 function withDeltasJoined(events: StreamEvent[]) {
-  return events.reduce<StreamEvent[]>((joined, event) => {
+  const joined: StreamEvent[] = [];
+  for (const event of events) {
     const last = joined.at(-1);
-    if (event.type !== 'delta' || last?.type !== 'delta') return [...joined, event];
-    return [...joined.slice(0, -1), { type: 'delta', text: last.text + event.text }];
-  }, []);
+    if (event.type !== 'delta' || last?.type !== 'delta') joined.push(event);
+    else joined.splice(-1, 1, { type: 'delta', text: last.text + event.text });
+  }
+  return joined;
 }
 
 /** The scripted vendor draws new ids for each spelling. */

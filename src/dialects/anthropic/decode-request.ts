@@ -17,10 +17,10 @@ import { cacheable, decodeAnswerBlock, decodeText, decodeUserBlock } from './blo
 
 const MESSAGE = known('role content');
 const TOOL = cacheable('name description input_schema strict');
-const REQUEST = known(
-  'model system messages tools tool_choice max_tokens temperature top_p stop_sequences stream output_format',
-  { output_config: known('effort format') },
-);
+const REQUEST = known('model system messages tools max_tokens temperature top_p stop_sequences stream output_format', {
+  output_config: known('effort', { format: known('type schema') }),
+  tool_choice: known('type name disable_parallel_tool_use'),
+});
 
 function decodeMessage(wire: JsonObject): Message {
   const role = oneOf(wire, 'role', ['user', 'assistant', 'system']);

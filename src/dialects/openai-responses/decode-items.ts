@@ -94,7 +94,7 @@ export function decodeCall(item: JsonObject): ToolCallPart {
 export function decodeOutput(item: JsonObject): AnswerPart[] {
   if (isCall(item)) return [decodeCall(item)];
   if (item.type === 'reasoning') return [decodeReasoning(item)];
-  if ((item.type ?? 'message') !== 'message') return [{ type: 'native', block: item }];
+  if ((optional(item, 'type', 'name') ?? 'message') !== 'message') return [{ type: 'native', block: item }];
   return decodeContent(item, 'content', decodeSaid).map((part, index) => inItem(part, item, index));
 }
 

@@ -12,7 +12,7 @@ import { decodeEffort } from '../effort.ts';
 import { defined, known, merge, unknownFields, unlessEmpty } from '../extras.ts';
 import { atLeastOne, bodyObject, each, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
 import { decodeSchemaFormat } from '../openai-chat/decode-request.ts';
-import { decodeItem } from './decode-items.ts';
+import { decodeItem, decodeOutput } from './decode-items.ts';
 import { allTools, decodeTools, flatName, originOf } from './tools.ts';
 
 const REQUEST = known(
@@ -36,8 +36,9 @@ function oneTurn(previous: Message, next: Message): boolean {
 
 /** The instructions and the top-level tools hold for one response only. */
 export function threadAfter({ system, messages, tools }: ChatRequest, output: readonly JsonObject[]): Thread {
+  const answer: Message = { role: 'assistant', parts: output.flatMap(decodeOutput) };
   return {
-    messages: [...system.filter((message) => !isInstructions(message)), ...messages, ...output.map(decodeItem)],
+    messages: [...system.filter((message) => !isInstructions(message)), ...messages, answer],
     tools: tools.filter((tool) => originOf(tool).additional),
   };
 }
