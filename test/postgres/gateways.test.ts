@@ -5,7 +5,7 @@ import { useScratchStore } from '../store/support.ts';
 import { type ServedCli, serveCli } from '../support/cli.ts';
 import { clientsOf, eventually } from '../support/gateway.ts';
 import { startUpstream, type Upstream } from '../support/upstream.ts';
-import { newDatabase, PASSWORD, startCluster, stopCluster } from './cluster.ts';
+import { newDatabase, PASSWORD, query, startCluster, stopCluster } from './cluster.ts';
 
 const BUDGET = 25;
 
@@ -63,6 +63,18 @@ describe('two gateways that start together on one PostgreSQL', () => {
     assert.deepEqual((await other.json('GET', '/v1/memory')).facts, []);
     await one.json('DELETE', '/api/dashboard/users/ada');
     await assert.rejects(there.json('GET', '/v1/memory'), { status: 401 });
+  });
+
+  it('share the cache, and empty it together', async () => {
+    const question = { model: 'work/large', temperature: 0, messages: [{ role: 'user', content: 'Hello' }] };
+    const outcome = async ({ request }: ServedCli) =>
+      (await request('POST', '/v1/chat/completions', { ...question, max_tokens: 1 })).headers.get('x-gateway-cache');
+    const stored = () => query(scratch.settings.databaseUrl!, 'select key from llm_gateway.cache');
+    assert.equal(await outcome(one), 'miss');
+    await eventually(async () => (await stored()).length);
+    assert.equal(await outcome(other), 'hit');
+    await other.json('DELETE', '/api/dashboard/calls');
+    assert.equal(await outcome(one), 'miss');
   });
 
   it('hold one budget under concurrent load', async () => {

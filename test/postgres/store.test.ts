@@ -19,13 +19,11 @@ describe('the PostgreSQL store', () => {
 
   storeContract(scratch);
 
-  it('migrates once when several start together, and then counts and caches as one', async () => {
+  it('migrates once when several start together, and then counts as one', async () => {
     const stores = await Promise.all(['a', 'b', 'c', 'd'].map(openAnother));
     const counters = stores.map(({ state }) => state.collection<number>('counters'));
     await Promise.all(Array.from({ length: 80 }, (_, n) => counters[n % 4]!.update('u', 'k', (sum = 0) => sum + 1)));
     assert.equal(await counters[0]!.get('u', 'k'), 80);
-    await stores[0]!.cache.set('u', 'k', 'An answer', DAY);
-    assert.equal(await stores[1]!.cache.get('u', 'k'), 'An answer');
     assert.deepEqual(await query(url(), 'select version from llm_gateway.format'), [{ version: 1 }]);
     await Promise.all(stores.map((store) => store.close()));
   });
