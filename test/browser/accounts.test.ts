@@ -51,12 +51,12 @@ describe('the wallet', () => {
     'counts calls down live against a limit that the user sets',
     async ({ gateway, open, ask, button, field, confirm, region }) => {
       await open('Wallet');
-      await shows(region('openai'), 'About 100% left', 'An estimate');
+      await shows(region('ChatGPT'), 'About 100% left', 'An estimate');
       await button('Limits of openai').click();
       await field('Calls').fill('4');
       await confirm('Save');
       await ask('One', onPlan, await gateway.connect('cline'));
-      await shows(region('openai'), 'About 75% left', /cline\s*1 call/);
+      await shows(region('ChatGPT'), 'About 75% left', /cline\s*1 call/);
     },
     withPlan,
   );
@@ -68,14 +68,14 @@ describe('the wallet', () => {
       await open('Wallet');
       const windows = [{ name: '5 hours', used: 0.9, resetsAt: Date.now() + 2.5 * HOUR, durationMs: 5 * HOUR }];
       await wallet.report('openai', { plan: 'Plus', windows });
-      await shows(region('openai'), 'Plus plan', '10% left', /Resets in 2 h 2\d min/, 'Runs dry in', 'just now');
+      await shows(region('ChatGPT'), 'Plus plan', '10% left', /Resets in 2 h 2\d min/, 'Runs dry in', 'just now');
 
       await wallet.report('openai', { windows, charged: true });
       await button('Resume openai').click();
       await gone(button('Resume openai'));
       assert.equal((await wallet.view()).pools[0]!.stopped, undefined);
       await page.clock.setFixedTime(Date.now() + HOUR + 1000);
-      await shows(region('openai'), /Resets in 1 h 2\d min/, /1 h( \d min)? ago/);
+      await shows(region('ChatGPT'), /Resets in 1 h 2\d min/, /1 h( \d min)? ago/);
     },
     withPlan,
   );

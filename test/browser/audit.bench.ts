@@ -46,7 +46,12 @@ try {
   await time('open the audit', () => visit('Audit').then(() => shows(list, `Ticket ${count - 1}:`)));
   await time('show a new call', () => ask('A new one').then(() => shows(list, 'A new one')));
   await time('open a call', () => list.press('Enter').then(() => region('Conversation').waitFor()));
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   const gaps = await page.evaluate<number[]>(SCROLL);
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  const busyMs = 1000 * metrics.find(({ name }) => name === 'TaskDuration')!.value;
+  console.log(`CPU of the page's thread while scrolling: ${(busyMs / gaps.length).toFixed(1)} ms a frame`);
   const [median, slow] = [0.5, 0.99].map((share) => gaps[Math.floor(share * gaps.length)]!.toFixed(1));
   console.log(`Frames while scrolling: median ${median} ms, 99th percentile ${slow} ms`);
   await button('Filters').click();

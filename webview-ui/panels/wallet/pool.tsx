@@ -14,6 +14,7 @@ import { ago, percent, plural, roughSpan, span } from '../../format.ts';
 import { Gauge } from './gauge.tsx';
 
 export const WALLET = '/api/dashboard/wallet';
+const PRODUCTS = new Map(Object.entries({ anthropic: 'Claude', openai: 'ChatGPT', github: 'Copilot' }));
 
 export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Element {
   const { name, plan, providers, windows, stopped, callers } = pool;
@@ -21,8 +22,8 @@ export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Elemen
   return (
     <Section
       card
-      title={name}
-      hint={`${plan ? `${plan} plan, through` : 'Through'} ${providers.join(', ')}`}
+      title={PRODUCTS.get(name) ?? name}
+      hint={[plan && `${plan} plan`, `pool ${name}`, `through ${providers.join(', ')}`].filter(Boolean).join(' · ')}
       actions={
         <Button kind="icon" icon="settings-gear" label="Limits of" subject={name} onClick={() => editLimits(name)} />
       }
@@ -46,6 +47,7 @@ export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Elemen
           )}
         </Gauge>
       ))}
+      {!windows.length && <Badge icon="question" tone="muted" text="Not known yet" />}
       {callers.length > 0 && (
         <div class="pool-callers">
           <h3 class="muted">Used by</h3>
@@ -63,7 +65,7 @@ export function Pool({ pool, now }: { pool: PoolView; now: number }): JSX.Elemen
 function sourceOf({ source, asOf }: PoolView, now: number): string {
   if (source === 'vendor') return `Reported by the vendor${asOf ? ` ${ago(asOf, now)}` : ''}.`;
   if (source === 'estimate') return 'An estimate from the calls through this gateway. Use elsewhere is not counted.';
-  return 'The vendor has reported nothing yet. Set a limit to get an estimate.';
+  return 'The vendor has reported nothing so far. Ask it, or set a limit to get an estimate.';
 }
 
 async function editLimits(name: string): Promise<void> {
