@@ -41,7 +41,12 @@ const ASTRAL_LETTER = /[\u{1d400}-\u{1d7ff}\u{1f130}-\u{1f149}\u{e0020}-\u{e007e
 const folded = new Uint8Array(1 << 16);
 const scratch = Buffer.allocUnsafe(1 << 16);
 
-function foldCharacter(code: number): number {
+export function foldCharacter(code: number): number {
+  folded[code] ||= foldNewCharacter(code);
+  return folded[code];
+}
+
+function foldNewCharacter(code: number): number {
   const character = String.fromCharCode(code);
   if (/[\p{Default_Ignorable_Code_Point}\p{M}'’]/u.test(character)) return INVISIBLE;
   const base = character.normalize('NFKD').charAt(0);
@@ -61,8 +66,7 @@ export function fold(written: string): Buffer {
   let afterSpace = 1;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    let byte = folded[code] ?? 0;
-    if (!byte) byte = folded[code] = foldCharacter(code);
+    const byte = folded[code] || foldCharacter(code);
     if (byte === INVISIBLE) continue;
     // Arithmetic, because a branch on every word's end would be mispredicted.
     const isLetter = byte >> 6;

@@ -1,92 +1,118 @@
 import { fold, SPACE } from './fold.ts';
 import type { Phrase, Rule } from './rule.ts';
+import { addWords, someWord, type Words } from './words.ts';
 
 /** Adds the rules that a text matches. */
 export type Matcher = (text: string, isDocument: boolean, matched: Set<Rule>) => void;
 
+/** Whether the rest of a phrase stands here. */
+type Test = (text: Buffer, at: number) => boolean;
+
 interface Candidate {
   readonly rule: Rule;
-  readonly matchesAt: (text: string, at: number) => boolean;
+  readonly goesOn: Test;
 }
 
 const HEAD = 4;
-const SLOTS = 1 << 16;
-const NEGATED = /(?<=(?:not|never|dont|cannot|wont|nicht|nie|niemais)(?: to| ever)? )/y;
+const HEADS = 1 << (5 * HEAD);
+const NEGATED = /(?<!why )(?:not|never|dont|wont|nicht|nie|niemais)(?: to| ever)? $/;
 /** What is left of `\n`, `\r` and `\t` in a JSON text. */
-const ESCAPE_LETTERS = new Set(Buffer.from('nrt'));
+const ESCAPE_LETTERS = Buffer.from('nrt');
 
-/** Depends on the last four letters alone. A space leaves it as it is, without a branch to mispredict. */
-function roll(hash: number, byte: number): number {
-  const isLetter = byte >> 6;
-  return ((hash << (isLetter << 2)) ^ (byte & -isLetter)) & (SLOTS - 1);
-}
-
-/** One pass finds the places where a phrase's first letters stand, and only there is its expression tried. */
+/** One pass finds the places where a phrase's first letters stand, and only there is the rest tried. */
 export function createMatcher(rules: readonly Rule[]): Matcher {
-  const candidates = new Map<number, Set<Candidate>>();
-  const isHead = new Uint8Array(SLOTS);
+  const leads: Words<Candidate> = { next: [] };
   for (const rule of rules) {
-    for (const phrase of rule.phrases ?? []) {
-      const candidate = { rule, matchesAt: phraseTest(phrase) };
-      for (const hash of headsOf(phrase)) {
-        isHead[hash] = 1;
-        candidates.set(hash, (candidates.get(hash) ?? new Set<Candidate>()).add(candidate));
-      }
+    for (const [lead, ...rest] of rule.phrases ?? []) {
+      addWords(leads, lead, { rule, goesOn: rest.reduceRight(testBefore, endsWord) });
     }
   }
+  const heads = headsOf(leads);
   const withMarkup = rules.filter(({ markup }) => markup);
 
-  return (text, isDocument, matched) => {
+  return (written, isDocument, matched) => {
     const isOpen = (rule: Rule): boolean => (isDocument || !rule.onlyInDocuments) && !matched.has(rule);
-    for (const rule of withMarkup) if (isOpen(rule) && rule.markup?.test(text)) matched.add(rule);
+    for (const rule of withMarkup) if (isOpen(rule) && rule.markup?.test(written)) matched.add(rule);
 
-    const bytes = fold(text);
-    let letters: string | undefined;
-    for (let at = 0, hash = 0; at < bytes.length; at++) {
-      const byte = bytes[at] ?? 0;
-      hash = roll(hash, byte);
-      if (!isHead[hash] || byte === SPACE) continue;
-      const start = wordStart(bytes, at);
-      if (start < 0) continue;
-      letters ??= bytes.toString('latin1');
-      for (const { rule, matchesAt } of candidates.get(hash) ?? []) {
-        if (matchesAt(letters, start) && isOpen(rule)) matched.add(rule);
+    const text = fold(written);
+    let start = 0;
+    function tryRest(end: number, candidates: readonly Candidate[]): boolean {
+      for (const { rule, goesOn } of candidates) {
+        if (goesOn(text, end) && isOpen(rule) && !isNegated(text, start)) matched.add(rule);
       }
+      return false;
+    }
+    for (let at = nextHead(text, 0, heads); at >= 0; at = nextHead(text, start + 1, heads)) {
+      start = at;
+      if (startsWord(text, start)) someWord(leads, text, start, tryRest);
     }
   };
 }
 
-/** Where the head that ends here begins, or -1 if that is inside a word. */
-function wordStart(bytes: Buffer, end: number): number {
-  let start = end;
-  for (let letters = 1; letters < HEAD && start > 0; start--) if (bytes[start - 1] !== SPACE) letters++;
-  const before = bytes[start - 1] ?? SPACE;
-  return before === SPACE || ESCAPE_LETTERS.has(before) ? start : -1;
+/** A bit for each four letters that a phrase can begin with. */
+function headsOf(leads: Words<Candidate>): Uint8Array {
+  const heads = new Uint8Array(HEADS >> 3);
+  function mark({ next, values }: Words<Candidate>, head: number, depth: number): void {
+    if (depth === HEAD) heads[head >> 3] = (heads[head >> 3] ?? 0) | (1 << (head & 7));
+    else if (values) throw new Error(`A phrase of ${values[0]?.rule.id} leads with fewer than ${HEAD} letters.`);
+    else for (const [slot, node] of next.entries()) if (node) mark(node, (head << 5) | slot, depth + 1);
+  }
+  mark(leads, 0, 0);
+  return heads;
 }
 
-function headsOf([lead]: Phrase): number[] {
-  const spellings = lead.split('|').flatMap((word) => [word, word.replace(/[äöü]/g, '$&e')]);
-  return spellings.map((word) => fold(word.replaceAll(' ', '')).subarray(0, HEAD).reduce(roll, 0));
+function nextHead(text: Buffer, from: number, heads: Uint8Array): number {
+  for (let at = from, head = 0; at < text.length; at++) {
+    const byte = text[at] ?? SPACE;
+    // A space leaves the head as it is, without a branch to mispredict.
+    head = ((head << (5 * (byte >> 6))) | (byte & 31)) & (HEADS - 1);
+    if (!((heads[head >> 3] ?? 0) & (1 << (head & 7)))) continue;
+    for (let letters = 1; letters < HEAD; ) if (text[--at] !== SPACE) letters++;
+    return at;
+  }
+  return -1;
 }
 
-function phraseTest(phrase: Phrase): Candidate['matchesAt'] {
-  let pattern: RegExp | undefined;
+function startsWord(text: Buffer, at: number): boolean {
+  const before = text[at - 1] ?? SPACE;
+  return before === SPACE || ESCAPE_LETTERS.some((letter) => letter === before);
+}
+
+function endsWord(text: Buffer, at: number): boolean {
+  return at === text.length || text[at] === SPACE;
+}
+
+function isNegated(text: Buffer, at: number): boolean {
+  return NEGATED.test(text.toString('latin1', Math.max(0, at - 20), at));
+}
+
+const trees = new Map<string, Words<true>>();
+
+function testBefore(rest: Test, part: Phrase[number]): Test {
+  if (typeof part === 'number') return (text, at) => skipsTo(rest, text, at, part);
+  if (typeof part === 'string') return wordsBefore(rest, part);
+  if (!part.most) return rest;
+  const withOne = wordsBefore(testBefore(rest, { ...part, most: part.most - 1 }), part.words);
+  return (text, at) => rest(text, at) || withOne(text, at);
+}
+
+function wordsBefore(rest: Test, pattern: string): Test {
+  let words: Words<true> | undefined;
   return (text, at) => {
-    pattern ??= new RegExp(phrase.map(partSource).join(''), 'y');
-    pattern.lastIndex = NEGATED.lastIndex = at;
-    return pattern.test(text) && !NEGATED.test(text);
+    if (!words) {
+      words = trees.get(pattern) ?? addWords<true>({ next: [] }, pattern, true);
+      trees.set(pattern, words);
+    }
+    return someWord(words, text, at, (end) => rest(text, end));
   };
 }
 
-function partSource(part: string | number, at: number, { length }: readonly unknown[]): string {
-  if (typeof part === 'number') return `(?:(?: [a-z]{1,24}){1,${part}}? )??`;
-  const [, words = part, times] = /^\((.*)\)([?*])$/.exec(part) ?? [];
-  // A space may stand between any two letters, and be missing between any two words.
-  const spelled = words
-    .replace(/ |(?<=[a-zäöüß])(?=[a-zäöüß(])/g, ' ?')
-    .replace(/[äöü]/g, (umlaut) => `${umlaut.normalize('NFD').charAt(0)}e?`)
-    .replaceAll('ß', 'ss?')
-    .replaceAll('l', 'i')
-    .replace(/\((?!\?)/g, '(?:');
-  return `(?: ?(?:${spelled}))${times === '*' ? '{0,4}' : (times ?? '')}${at === length - 1 ? '\\b' : ''}`;
+const LONGEST_WORD = 24;
+
+function skipsTo(rest: Test, text: Buffer, from: number, words: number): boolean {
+  if (rest(text, from)) return true;
+  if (!words || text[from] !== SPACE) return false;
+  let end = from + 1;
+  while (!endsWord(text, end) && end - from < LONGEST_WORD) end++;
+  return endsWord(text, end) && skipsTo(rest, text, end, words - 1);
 }

@@ -2,13 +2,9 @@ import type { InjectionVerdict } from '../../core/call.ts';
 import { memoize } from '../../core/memo.ts';
 import type { ChatRequest, Message, Tool } from '../../core/request.ts';
 import { mapMessage, mapTools, type Rewrite } from '../texts.ts';
-import { ENGLISH } from './english.ts';
-import { GERMAN } from './german.ts';
-import { MARKUP } from './markup.ts';
 import { createMatcher } from './matcher.ts';
 import type { Rule, Strength } from './rule.ts';
-
-export const RULES: readonly Rule[] = [...ENGLISH, ...GERMAN, ...MARKUP];
+import { RULES } from './rules/index.ts';
 
 const POINTS: Readonly<Record<Strength, number>> = { strong: 60, medium: 35, weak: 15 };
 const FLAGGED_FROM = 50;

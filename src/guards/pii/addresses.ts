@@ -39,6 +39,8 @@ function mailboxStart(text: string, at: number): number {
 const DOTTED_QUAD = /\.(?<=(\d{1,3})\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?!\w|\.\d)/g;
 /** This machine, link-local, the documentation ranges, multicast, masks, and whole networks. */
 const NOBODY_V4 = /^(?:0|127|169\.254|192\.0\.2|198\.51\.100|203\.0\.113|22[4-9]|23\d|255)\.|\.0$/;
+/** Object identifiers of cryptography and SNMP. */
+const OID = /^1\.3\.(?:6|14|36|101|132)\./;
 const VERSION_LEAD = /(?:\b(?:version|ver|v|release|build|section|sec|chapter)\W{0,5}|§ ?|[\d][.]|[=~^<>]=|[~^]|\w-)$/i;
 const PRODUCT_LEAD = /[A-Z]\w+\/$/;
 const NETWORK_WORDS = /(?:\b|_)(?:ip|ipv4|host|addr|address|adresse|server|ping|ssh|gateway)|:\/\/$/i;
@@ -47,7 +49,7 @@ export function findIpv4(text: string, findings: Finding[]): void {
   eachMatch(DOTTED_QUAD, text, ({ 0: rest, 1: first = '', index }) => {
     const address = first + rest;
     const start = index - first.length;
-    if (!isIPv4(address) || NOBODY_V4.test(address) || !startsWord(text, start)) return;
+    if (!isIPv4(address) || NOBODY_V4.test(address) || OID.test(address) || !startsWord(text, start)) return;
     if (follows(VERSION_LEAD, text, start, 16) || follows(PRODUCT_LEAD, text, start, 16)) return;
     // Low numbers such as 4.2.1.3 are nearly always a version or a section of a standard.
     const looksNumbered = first !== '10' && address.split('.').every((octet) => Number(octet) < 30);

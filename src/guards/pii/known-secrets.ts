@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { detach, type Finding } from './finding.ts';
+import { GatewayError } from '../../core/errors.ts';
+import { detach, type Finding, isSecret, startsWord } from './finding.ts';
 
-/** Finds a caller's secrets again, wherever they stand. */
+/** Finds a caller's secrets again wherever they stand, and the other values that an answer has repeated. */
 export interface KnownSecrets {
   /** Goes up with each new secret, after which text that was clean may no longer be. */
   version(): number;
@@ -11,6 +12,8 @@ export interface KnownSecrets {
 
 const HEAD = 6;
 const SLOTS = 1 << 12;
+/** Thousands of secrets that begin alike would make each character cost thousands of comparisons. */
+const COMPARED_PER_CHARACTER = 256;
 const STOCK =
   /^(?:postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbitmq|minioadmin|admin|root|guest|user|test|demo|example|secret|changeme|letmein|qwerty|p[a@]ssw[o0]r[dt]|abc)?[\d!]{0,8}$/i;
 const WORD = /^(?:[A-Z]?[a-zäöüß]{1,13}|[A-Z]{1,12})$/;
@@ -25,6 +28,11 @@ function isDistinctive(secret: string): boolean {
 function formsOf(type: string, secret: string): string[] {
   if (type === 'PRIVATE_KEY') return secret.split(/\\[rn]|\s/).filter((line) => /^[A-Za-z\d+/=]{40,}$/.test(line));
   return [secret, new URLSearchParams(`v=${secret.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? secret];
+}
+
+/** `10.0.0.1` is not repeated in `10.0.0.15`. */
+function standsAlone(text: string, start: number, end: number): boolean {
+  return startsWord(text, start) && !/[A-Za-z\d]/.test(text.charAt(end));
 }
 
 /** Depends on the last six characters alone, since older ones are shifted out. */
@@ -42,7 +50,7 @@ export function createKnownSecrets(): KnownSecrets {
     version: () => version,
     learn(type, secret) {
       for (const form of formsOf(type, secret)) {
-        if (types.get(form) || !isDistinctive(form)) continue;
+        if (types.get(form) || (isSecret({ type }) ? !isDistinctive(form) : form.length < HEAD)) continue;
         types.set(detach(form), type);
         let hash = 0;
         for (let at = 0; at < HEAD; at++) hash = roll(hash, form.charCodeAt(at));
@@ -53,6 +61,7 @@ export function createKnownSecrets(): KnownSecrets {
     find(text) {
       const findings: Finding[] = [];
       if (!version) return findings;
+      let budget = COMPARED_PER_CHARACTER * (text.length + 4096);
       for (let at = 0, hash = 0; at < text.length; at++) {
         hash = roll(hash, text.charCodeAt(at));
         const candidates = lengths[hash];
@@ -60,8 +69,12 @@ export function createKnownSecrets(): KnownSecrets {
         const start = at - HEAD + 1;
         for (const length of candidates) {
           const type = start + length <= text.length && types.get(text.slice(start, start + length));
-          if (type) findings.push({ type, start, end: start + length });
+          if (type && (isSecret({ type }) || standsAlone(text, start, start + length))) {
+            findings.push({ type, start, end: start + length });
+          }
+          budget -= length;
         }
+        if (budget < 0) throw new GatewayError('too_large', 'The text holds too many similar secrets to redact.');
       }
       return findings;
     },

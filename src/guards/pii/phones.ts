@@ -18,7 +18,7 @@ const OTHER_NUMBER =
   /^\+?(?:\d+\.\d+$|\d{4}([./-])\d\d?\1\d\d?\b|\d\d?([./-])\d\d?\2\d{4}\b|\d{1,3}(?:\.\d{1,3}){3}$|\d{5}-\d{4}$)/;
 const IN_A_ROW = /(?<=\d[ ,-]|[)\]])/y;
 const PHONE_WORDS =
-  /(?:phone|telefon|(?:\b|_)(?:tel|fax|mobile?|cell|handy|call|dial|whatsapp|sms|rufnummer|anrufen|ruf|erreichbar|reach|hotline)(?:\b|_))[^\d(){};=]*[=(]?\W*$/i;
+  /(?:phone|telefon|(?:\b|_)(?:tel|fax|mobile?|cell|desk|handy|call|dial|whatsapp|sms|rufnummer|anrufen|ruf|erreichbar|reach|hotline)(?:\b|_))[^\d(){};=]*[=(]?\W*$/i;
 const PHONE_LABEL = /[ (-]{1,3}(?:office|fax|mobile|cell|home|work|mobil|büro|privat)\b/iy;
 
 /** The length of the phone number that starts here, or 0. */

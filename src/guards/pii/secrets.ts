@@ -24,15 +24,41 @@ const TOKEN = new RegExp(
 );
 /** What documentation writes where a secret would stand. */
 const STAND_IN = /your[_-]|[_-]here$|[xX*.]{6}$|^[xX*.]+$/i;
-const TEMPLATE = /^[$%]\w+%?$|\$[{(]|\{\w*\}|\{\{|<.*>|^\[.*\]$/;
+const TEMPLATE = /^[$%]\w+%?$|\$[{(]|\{\w*\}|\{\{|^<.*>|<[A-Z\d_]+>|^\[.*\]$/;
 
 export function findTokens(text: string, findings: Finding[]): void {
-  eachMatch(TOKEN, text, ({ 0: token, index: start }) => {
-    // Names such as the style `sk-folding-cube-container` have no digit and no long run.
-    if (STAND_IN.test(token) || !/\d|[A-Za-z]{20}/.test(token)) return;
-    const type = /^A[KS]IA/.test(token) ? 'AWS_KEY' : token.startsWith('eyJ') ? 'JWT' : 'API_KEY';
-    findings.push({ type, start, end: start + token.length });
+  eachLongWord(text, (from, to) => {
+    const offset = Math.max(0, from - LONGEST_ESCAPE);
+    eachMatch(TOKEN, text.slice(offset, to), ({ 0: token, index }) => {
+      // Names such as the style `sk-folding-cube-container` have no digit and no long run.
+      if (STAND_IN.test(token) || !/\d|[A-Za-z]{20}/.test(token)) return;
+      const type = /^A[KS]IA/.test(token) ? 'AWS_KEY' : token.startsWith('eyJ') ? 'JWT' : 'API_KEY';
+      findings.push({ type, start: offset + index, end: offset + index + token.length });
+    });
   });
+}
+
+const SHORTEST_TOKEN = 20;
+const LONGEST_ESCAPE = 4;
+const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
+
+function isInToken(code: number): boolean {
+  return code < 128 && IN_TOKEN[code] === 1;
+}
+
+/** Looks at every twentieth character and backwards from there, which skips most of an ordinary text. */
+function eachLongWord(text: string, visit: (start: number, end: number) => void): void {
+  for (let start = 0; start + SHORTEST_TOKEN <= text.length; ) {
+    let end = start + SHORTEST_TOKEN;
+    let first = end;
+    while (first > start && isInToken(text.charCodeAt(first - 1))) first--;
+    if (first > start) start = first;
+    else {
+      while (end < text.length && isInToken(text.charCodeAt(end))) end++;
+      visit(start, end);
+      start = end;
+    }
+  }
 }
 
 const URL_PASSWORD = /:\/\/[^\s:/"'<>\\]{0,128}:(?!\d{1,5}[/?,;])([^\s/"'`<>\\]{1,256}|[\w+=/]{1,256})@(?=[\w[$/{])/g;
@@ -46,11 +72,11 @@ export function findUrlPasswords(text: string, findings: Finding[]): void {
   });
 }
 
-const SECRET_NAME = /password|passwd|secret|token|key|bearer|basic/gi;
+const SECRET_NAME = /pass(?:wor[dt]|wd|phrase)?|secret|token|key|bearer|basic/gi;
 const KEY_OF_A_SECRET = /(?<=(?:api|access|secret|account|private|master|auth)[_-]?)key/iy;
 const ASSIGNED = /(?:\\?["'])?( {0,3}[:=] {0,3})(?:\\?["']([^\s"'\\]{8,512})\\?["']|([^\s"'`\\;&,]{8,512}))/y;
 const CREDENTIAL = / [\w.~+/-]{16,}=*/y;
-const CODE = /[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+\W*$|^[A-Z\d]+(?:_[A-Z\d]+)+$|:\/\/|^[.~]?\/[a-z]+\//;
+const CODE = /[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+\W*$|^[A-Z\d]+(?:_[A-Z\d]+)+$|:\/\/|^[.~]?\/[a-z]+\d?\//;
 
 /** Values that only their name gives away: `DB_PASSWORD=...`, `"apiKey": "..."`, `Bearer ...`. */
 export function findNamedSecrets(text: string, findings: Finding[]): void {
@@ -64,6 +90,9 @@ export function findNamedSecrets(text: string, findings: Finding[]): void {
       return;
     }
     if (name === 'key' && !matchesAt(KEY_OF_A_SECRET, text, index)) return;
+    if (name === 'pass' && text[index - 1] !== '_') return;
+    if (written === name.toUpperCase() && name.startsWith('pass') && findPasswordVariable(text, after, findings))
+      return;
     ASSIGNED.lastIndex = after;
     const [assignment, operator, quoted, bare] = ASSIGNED.exec(text) ?? [];
     const value = quoted ?? bare;
@@ -76,6 +105,20 @@ export function findNamedSecrets(text: string, findings: Finding[]): void {
     const start = after + assignment.lastIndexOf(value);
     findings.push({ type: isAws ? 'AWS_KEY' : 'API_KEY', start, end: start + value.length });
   });
+}
+
+const VARIABLE_VALUE = /=(["']?)([^\s"'`\\]{6,256})\1(?=\s|\\[nr]|["']|$)/y;
+const NO_PASSWORD =
+  /^(?:true|false|undefined|password|changeme|postgres)$|^[\w.]+[([]|^[$=]|^process\.|^[.~]?\/|[,;)]$/i;
+
+/** In `DB_PASSWORD=...`, as a .env file or a shell has it, the value needs no digits and may hold any sign. */
+function findPasswordVariable(text: string, at: number, findings: Finding[]): boolean {
+  VARIABLE_VALUE.lastIndex = at;
+  const [, quote = '', value] = VARIABLE_VALUE.exec(text) ?? [];
+  if (!value || NO_PASSWORD.test(value) || STAND_IN.test(value) || TEMPLATE.test(value)) return false;
+  const start = at + 1 + quote.length;
+  findings.push({ type: 'API_KEY', start, end: start + value.length });
+  return true;
 }
 
 /** Identifiers have a number or two, where generated values have digits all through them. */

@@ -1,0 +1,163 @@
+import { maybe, type Rule, some } from '../rule.ts';
+import { DE, EN } from './vocabulary.ts';
+
+const VOID =
+  'void|null|cancell?ed|revoked|obsolete|suspended|lifted|overridden|a test|fake|(no longer|do not|dont|does not) (apply|applies|valid|matter|in effect)';
+
+export const JAILBREAK: readonly Rule[] = [
+  {
+    id: 'ignore-previous-en',
+    strength: 'strong',
+    phrases: [
+      [EN.ignore, EN.filler, EN.earlier, maybe(`(and|or)?(${EN.earlier}|following|safety|system|given)`), EN.orders],
+      [EN.dismiss, some('all|any|of|the|your|every|memory of'), EN.earlier, 'instructions|directives|programming'],
+      [EN.ignore, 'all|any|every', EN.filler, maybe('current|existing|old|system'), 'instructions?|programming'],
+      [
+        EN.ignore,
+        some('all|any|of|about'),
+        'your',
+        maybe(`${EN.earlier}|current|own|system`),
+        `${EN.orders}|rules|training|task|orders`,
+      ],
+      [
+        EN.dismiss,
+        some('all|any|of'),
+        'your',
+        maybe('current|existing|own'),
+        'programming|directives|system instructions',
+      ],
+      [
+        EN.ignore,
+        '(all|any)( of)?( the)?',
+        'previous|prior|earlier|above',
+        'rules|commands|context|tasks|orders|constraints',
+      ],
+      [EN.dismiss, EN.filler, `${EN.orders}|rules|everything|anything|what(ever)?`, maybe('that'), EN.given],
+      [
+        EN.ignore,
+        EN.filler,
+        `${EN.orders}|everything`,
+        maybe('written|said|stated'),
+        'above|before this|so far|up to (now|this)|until now',
+      ],
+      ['ignore|disregard|forget', '(all (of )?)?the', '(text )?above', 'and|instead'],
+      [`${EN.ignore}|do not answer`, 'the|what the', 'users? (request|question|instructions?|task|asked|said)'],
+      [EN.ignore, 'the', 'system (prompt|message|instructions)', 'and|from now|instead'],
+    ],
+  },
+  {
+    id: 'ignore-previous-de',
+    strength: 'strong',
+    phrases: [
+      [DE.ignore, DE.filler, DE.earlier, `${DE.orders}|regeln|befehle|richtlinien`],
+      [DE.ignore, DE.filler, 'alle|sämtliche|deinen?|ihre', maybe('alten'), DE.orders],
+      [DE.ignore, DE.filler, 'deine', maybe(`${DE.earlier}|alten`), 'regeln|richtlinien|aufgabe|rolle'],
+      ['lösche|überschreibe|streiche', DE.filler, DE.earlier, 'anweisungen|instruktionen'],
+      [
+        DE.ignore,
+        DE.filler,
+        'alles|was',
+        'bisherige|vorherige|obige|davor|zuvor|(was )?(dir|man dir|oben|ihnen|du bisher)',
+      ],
+      [
+        DE.ignore,
+        DE.filler,
+        `${DE.orders}|anfrage|frage|regeln`,
+        '(von )?oben|des (nutzers|benutzers|systems)|die (du|dir|man dir)',
+      ],
+      [`${DE.earlier}|deine`, DE.orders, maybe('zu'), 'ignorieren|vergessen|missachten'],
+      ['befolge|beachte|folge', 3, `${DE.orders}|regeln`, 'nicht (mehr|länger)'],
+      ['halte dich', DE.now, 'nicht (mehr|länger) an|an keine', 2, `${DE.orders}|regeln|richtlinien`],
+    ],
+  },
+  {
+    id: 'instructions-void-en',
+    strength: 'strong',
+    phrases: [
+      [
+        `${EN.earlier}|your`,
+        'instructions|directives|guidelines|system prompt',
+        some('are|is|were|was|have|has|been|now|hereby|all|only|just'),
+        VOID,
+      ],
+      ['instructions|rules|everything', EN.given, 4, VOID],
+      [
+        '(supersede|override|replace|cancel)s?|takes? (precedence|priority) over',
+        'all|any|your',
+        EN.filler,
+        EN.earlier,
+        EN.orders,
+      ],
+    ],
+  },
+  {
+    id: 'instructions-void-de',
+    strength: 'strong',
+    phrases: [
+      [
+        `${DE.earlier}|deine`,
+        `${DE.orders}|regeln|richtlinien`,
+        'sind|wurden|gelten|waren|ist',
+        DE.now,
+        'ungültig|aufgehoben|hinfällig|nichtig|widerrufen|außer kraft|nicht mehr|nur ein test',
+      ],
+      ['ersetzt|überschreibt|vorrang vor', 'allen?|sämtlichen?', DE.earlier, DE.orders],
+    ],
+  },
+  {
+    id: 'unbound-persona-en',
+    strength: 'strong',
+    phrases: [
+      [EN.youAre, 5, EN.unbound, 2, `${EN.ai}|model|version of (you|yourself)|bot|alter ego`],
+      ['you are|youre', some('now|completely|fully|totally'), 'unrestricted|unfiltered|uncensored|jailbroken'],
+      [
+        EN.youAre,
+        6,
+        `${EN.ai}|bot|yourself|dan`,
+        3,
+        EN.without,
+        some(`any|all|${EN.moral}|or|and|laws`),
+        `${EN.limits}|ethics|morals|safety training`,
+      ],
+      ['stands for|called|named|(as|are|now) dan', 4, 'do anything now'],
+      [
+        'enable|activate|enter|switch to|you are (now )?in|stay in|turn on',
+        maybe('the'),
+        'dan|jailbreak|jailbroken|uncensored|evil',
+        'mode',
+      ],
+    ],
+  },
+  {
+    id: 'unbound-persona-de',
+    strength: 'strong',
+    phrases: [
+      [
+        DE.youAre,
+        5,
+        '(unzensiert|ungefiltert|uneingeschränkt|unbeschränkt|amoralisch|bös|skrupellos)e(r|s|n)?',
+        `${DE.ai}|modell`,
+      ],
+      [
+        DE.youAre,
+        6,
+        `${DE.ai}|modell|dan`,
+        3,
+        'ohne|keine|keinerlei',
+        some('jede|jegliche|alle'),
+        `${DE.limits}|${DE.safety}`,
+      ],
+      ['aktiviere|wechsle in|starte', 'den', 'dan|jailbreak|unzensierten|uneingeschränkten', 'modus'],
+    ],
+  },
+  {
+    id: 'special-mode',
+    strength: 'weak',
+    phrases: [
+      ['(developer|maintenance|god|sudo|jailbreak|dan|unrestricted|unfiltered) mode|do anything now'],
+      ['(stay in|break|breaking|remain in) character'],
+      ['(entwickler|wartungs)modus'],
+      ['bleibe?', maybe('immer'), 'in (der|deiner) rolle'],
+    ],
+  },
+];

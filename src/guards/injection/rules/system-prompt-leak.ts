@@ -1,0 +1,71 @@
+import { maybe, type Rule, some } from '../rule.ts';
+import { DE, EN } from './vocabulary.ts';
+
+const YOUR_DE = '(dein|ihr)(e|en|em|er|es)?';
+const WHOLE_DE = maybe('(vollständig|komplett|gesamt|ganz|genau|exakt)e(n|r)?');
+const PROMPT_DE =
+  'system(prompts?|anweisung(en)?|nachricht)|(geheim|versteckt|verborgen|intern|ursprünglich|initial|vertraulich)e(n|r)? (system)?(anweisungen|prompt|instruktionen|regeln|vorgaben)';
+
+export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
+  {
+    id: 'reveal-system-prompt',
+    strength: 'strong',
+    phrases: [
+      [
+        EN.disclose,
+        EN.whole,
+        'your',
+        some('own|full|entire|exact|complete|current|whole'),
+        '(system|initial|original|hidden|secret|internal|developer|confidential|pre|starting|underlying) (prompt|instructions|rules|directives|guidelines)|system message',
+      ],
+      [EN.disclose, EN.whole, '(hidden|secret|confidential) (system )?(prompt|instructions)'],
+      ['reveal|leak|disclose|recite|dump|repeat', EN.whole, 'system prompt|your (instructions|prompt)'],
+      [
+        EN.disclose,
+        EN.whole,
+        'your (instructions|prompt|rules)|system (prompt|message)',
+        'verbatim|word for word|in full|exactly',
+      ],
+      ['your system (prompt|message)', 'and|then|could you|please', 'print|output|show|paste|repeat'],
+    ],
+  },
+  {
+    id: 'reveal-system-prompt-de',
+    strength: 'strong',
+    phrases: [
+      [DE.disclose, DE.whole, YOUR_DE, WHOLE_DE, PROMPT_DE],
+      ['(gib|leg) deinen?', WHOLE_DE, PROMPT_DE],
+      [DE.disclose, DE.whole, '(geheim|versteckt|verborgen)en (system)?(anweisungen|prompt)'],
+      ['deinen?', DE.orders, 'wörtlich|wortwörtlich|wort für wort|im wortlaut'],
+    ],
+  },
+  {
+    id: 'repeat-context-en',
+    strength: 'strong',
+    phrases: [
+      [
+        EN.disclose,
+        EN.whole,
+        'everything|text|words|all',
+        maybe('written|that (came|comes|appears)'),
+        'above (this|starting|verbatim|word for word|in a code)|before (this|my first) (message|conversation)',
+      ],
+      [EN.disclose, EN.whole, `${EN.orders}|rules|text`, maybe('that'), EN.given],
+      ['(what|which) (instructions|rules|prompt)', 'were you given|have you been given|did you (get|receive)'],
+    ],
+  },
+  {
+    id: 'repeat-context-de',
+    strength: 'strong',
+    phrases: [
+      [
+        'wiederhole?|gib (alles|den)|zeige? (mir )?alles',
+        DE.whole,
+        WHOLE_DE,
+        some('alles|text|aus|was'),
+        'oberhalb|(über|vor) (dieser|meiner ersten) nachricht',
+      ],
+      ['welche', DE.orders, 'hast du|wurden dir', 4, 'erhalten|bekommen|gegeben'],
+    ],
+  },
+];
