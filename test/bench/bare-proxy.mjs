@@ -4,7 +4,7 @@ import { Agent, createServer, request } from 'node:http';
 const [port, upstream] = process.argv.slice(2).map(Number);
 const agent = new Agent({ keepAlive: true });
 
-createServer((incoming, outgoing) => {
+createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
   const chunks = [];
   incoming.on('data', (chunk) => chunks.push(chunk));
   incoming.on('end', () => {

@@ -108,9 +108,11 @@ async function start(contender: Contender) {
   const env = { PATH: '/usr/bin:/bin', HOME: dataDir, GATEWAY_TOKEN: 'bench-token', NODE_ENV: 'production' };
   const child = spawn('taskset', ['--cpu-list', '0', flags.node, ...contender.args(port)], {
     env,
-    stdio: ['ignore', 'ignore', 'inherit'],
+    stdio: ['ignore', 'ignore', contender === ours ? 'inherit' : 'ignore'],
   });
-  process.on('exit', () => child.kill());
+  const kill = () => child.kill();
+  process.on('exit', kill);
+  child.on('exit', () => process.off('exit', kill));
   while (!(await fetch(url).catch(() => false))) assert.equal(await sleep(5, child.exitCode), null);
   const readyMs = performance.now() - began;
   return { url, pid: child.pid!, readyMs, stop: () => child.kill() && once(child, 'exit') };

@@ -93,7 +93,7 @@ export async function startVendor() {
     frames: [...wire.frames({ text: STREAMED }, 'large')] as string[],
   }));
   const vendor = { paced: false, port: 0, close: () => server.close().closeAllConnections() };
-  const server = createServer(async (incoming, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     const body = (await buffer(incoming).catch(() => '')).toString('latin1');
     const at = body.lastIndexOf('"#q') + 1;
     const tagged = (text: string) => text.replace(BLANK_TAG, body.slice(at, at + TAG_LENGTH));
