@@ -1,9 +1,11 @@
 import { createCollector } from '../core/answer.ts';
+import { callerKey } from '../core/caller.ts';
 import { GatewayError } from '../core/errors.ts';
 import { type AnswerPart, type EventStream, type FinishEvent, filterStream } from '../core/events.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import type { CallContext } from '../core/provider.ts';
-import type { ChatRequest, ToolCallPart } from '../core/request.ts';
+import type { ChatRequest, Message, ToolCallPart } from '../core/request.ts';
+import { reasoningRecorder, withOwnReasoning } from '../dialects/reasoning-memory.ts';
 import { stopFilter } from '../dialects/stop-sequences.ts';
 import { withAliases } from './aliases.ts';
 import type { Bridge, Conversation, Driver, Server } from './bridge.ts';
@@ -42,6 +44,17 @@ function mayGoOn(request: ChatRequest, parts: readonly AnswerPart[], { reason }:
   if (reason === 'tool_calls') return parts.every((part) => part.type !== 'tool_call' || reachesClient(request, part));
   const isConversation = request.tools.length > 0 || request.messages.some(({ role }) => role === 'assistant');
   return reason === 'stop' && isConversation && parts.some(({ type }) => type === 'text');
+}
+
+function reasoningScope(bridge: Bridge, { caller }: CallContext, { model }: ChatRequest): string {
+  return [callerKey(caller), bridge.kind, model].join('\n');
+}
+
+/** With the reasoning that the client did not send back, a new conversation begins as the lost one did. */
+function wholeHistory({ messages }: ChatRequest, scope: string): Message[] {
+  return messages.map((message) =>
+    message.role === 'assistant' ? withOwnReasoning(message, scope, () => true) : message,
+  );
 }
 
 /** Serves calls over a CLI: each in its turn, in the conversation that it continues or in a new one. */
@@ -92,7 +105,7 @@ export function createCalls(
       // At once, not when the reader gets here: left alone, a CLI would retry or continue.
       if (reason !== 'stop' && reason !== 'tool_calls') live.close();
     });
-    const added = resumed?.added ?? request.messages;
+    const added = resumed?.added ?? wholeHistory(request, reasoningScope(bridge, context, request));
     if (!feed.ended()) live.conversation.generate({ request, added, dropped, feed }).catch(feed.fail);
     return live;
   }
@@ -113,9 +126,10 @@ export function createCalls(
     }, feed.fail);
 
     const collector = createCollector();
+    const record = reasoningRecorder(reasoningScope(bridge, context, request));
     try {
       for await (const batch of limited(feed.stream, request, driver)) {
-        collector.push(batch);
+        collector.push(record(batch));
         const last = batch.at(-1);
         // Before the client has the finish, since its next call can follow at once.
         if (live && last?.type === 'finish' && !last.stopSequence && mayGoOn(request, collector.parts(), last)) {

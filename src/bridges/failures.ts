@@ -56,7 +56,7 @@ export interface VendorFailure {
 
 const COPILOT_OVERFLOW = /prompt token count/i;
 const CHARGED = /extra usage|out of credits/i;
-const EXHAUSTED = /(usage|session|weekly) limit|hit your .*limit|quota (is )?exceeded|exceeded your .*quota/i;
+const EXHAUSTED = /(usage|session|weekly) limit|hit your .*limit|quota[ _](is )?exceeded|exceeded your .*quota/i;
 
 /** CLIs report much of this only as prose, or as the vendor's raw body. The vendor's own words always reach the user. */
 export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayError {
@@ -64,7 +64,7 @@ export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayEr
   const { kind, message } = decodeErrorBody('openai-chat', status, failure.message);
   const words = message.replace(/\.$/, '');
   const said = `${bridge.display}: ${words}.`;
-  if (failure.exhausted || kind === 'quota_exhausted' || EXHAUSTED.test(words)) {
+  if (failure.exhausted || kind === 'quota_exhausted' || EXHAUSTED.test(failure.message)) {
     const retryAfterMs = resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
     return new GatewayError('quota_exhausted', `${said} Wait for the plan to reset, or pick another model.`, {
       retryAfterMs,

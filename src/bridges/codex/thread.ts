@@ -1,7 +1,9 @@
 import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
-import type { Effort, Message, Part, ToolResultPart } from '../../core/request.ts';
-import { resultContent, unsupported, urlOf } from '../../dialects/content.ts';
+import type { Effort, Message, ToolResultPart } from '../../core/request.ts';
+import { resultContent, urlOf } from '../../dialects/content.ts';
+import { withDistinctCallIds } from '../../dialects/history.ts';
+import { encodeMessage } from '../../dialects/openai-responses/encode-items.ts';
 import type { Bridge, Conversation, Turn } from '../bridge.ts';
 import { notLockable, overflow, vendorFailure } from '../failures.ts';
 import type { Feed } from '../feed.ts';
@@ -39,30 +41,12 @@ function toolReply(result: ToolResultPart): JsonObject {
   return { success: true, contentItems };
 }
 
-function contentOf(part: Part, role: Message['role']): JsonObject {
-  if (part.type === 'text') return { type: role === 'assistant' ? 'output_text' : 'input_text', text: part.text };
-  if (part.type === 'image') return { type: 'input_image', image_url: urlOf(part.source) };
-  throw unsupported(`content of the type "${part.type}"`);
-}
-
-function itemsOf(messages: readonly Message[]): JsonObject[] {
-  return messages.flatMap(({ role, parts }) =>
-    parts.flatMap((part): JsonObject[] => {
-      if (part.type === 'reasoning') return [];
-      if (part.type === 'tool_call')
-        return [{ type: 'function_call', call_id: part.id, name: part.name, arguments: part.arguments }];
-      if (part.type === 'tool_result') {
-        return [
-          {
-            type: 'function_call_output',
-            call_id: part.callId,
-            output: resultContent(part).map((each) => contentOf(each, role)),
-          },
-        ];
-      }
-      return [{ type: 'message', role: role === 'system' ? 'developer' : role, content: [contentOf(part, role)] }];
-    }),
-  );
+function itemsOf(messages: readonly Message[], dropped: Set<string>): JsonObject[] {
+  const to = { from: undefined, same: false, quirks: { developerRole: true }, dropped };
+  return messages.flatMap((message) => {
+    const parts = message.parts.filter((part) => part.type !== 'reasoning' || part.seal?.issuer === 'openai');
+    return encodeMessage({ ...message, parts }, to);
+  });
 }
 
 function failureOf({ bridge, resetsAt }: ThreadContext, { message, codexErrorInfo: info }: TurnError): GatewayError {
@@ -98,13 +82,13 @@ export class Thread implements Conversation {
     toolResults(added).every(({ content }) => content.every(({ type }) => type === 'text' || type === 'image'));
 
   async generate(turn: Turn): Promise<void> {
-    const { request, added, feed } = turn;
+    const { request, added, dropped, feed } = turn;
     const { rpc, threadId, effort } = this.context;
     const results = this.callsTools ? toolResults(added) : [];
-    const unseen = this.idle ? besideResults(added) : [...request.system, ...added];
+    const unseen = this.idle ? besideResults(added) : [...request.system, ...withDistinctCallIds(added)];
     if (!results.length) await this.idle;
     // As items, not as the turn's input, in which Codex would expand `$skill`.
-    const items = itemsOf(unseen);
+    const items = itemsOf(unseen, dropped);
     if (items.length) await rpc.request('thread/inject_items', { threadId, items });
     if (feed.ended()) return;
     [this.current, this.callsTools] = [turn, false];

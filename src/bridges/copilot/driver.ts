@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ModelInfo, QuotaReport } from '../../core/provider.ts';
 import { type ChatRequest, systemText } from '../../core/request.ts';
@@ -30,6 +31,10 @@ const LOCK_DOWN = {
   enableSessionStore: false,
   enableHostGitOperations: false,
   skipEmbeddingRetrieval: true,
+  skipCustomInstructions: true,
+  customAgentsLocalOnly: true,
+  disabledMcpServers: ['github-mcp-server'],
+  remoteSession: 'off',
 };
 
 interface Connection {
@@ -96,7 +101,12 @@ function sessionOptions({ cli, models }: Connection, request: ChatRequest, dropp
 }
 
 async function open(connection: Connection, request: ChatRequest, dropped: Set<string>): Promise<Conversation> {
-  const { cli, rpc, version, sessions } = connection;
+  const { cli, rpc, version, sessions, models } = connection;
+  // Copilot would answer with another model, and not say so.
+  if (!cli.baseUrl && !models.some(({ id }) => id === request.model)) {
+    const offer = models.map(({ id }) => id).join(', ');
+    throw new GatewayError('not_found', `Your Copilot plan has no model "${request.model}". It has: ${offer}.`);
+  }
   const sessionId = randomUUID();
   // Nothing else keeps out the user's own hooks and MCP servers. The login belongs to the process, and is not lost.
   const configDir = join(cli.folder, 'config');
@@ -156,13 +166,17 @@ async function start(cli: Cli): Promise<Server> {
   if (!baseUrl && !(await rpc.request<{ isAuthenticated: boolean }>('auth.getStatus')).isAuthenticated) {
     throw signedOut(bridge);
   }
-  const { models } = await rpc.request<{ models: Model[] }>(baseUrl ? 'models.getBuiltInCatalog' : 'models.list');
+  const listed = await rpc.request<{ models: Model[] }>(baseUrl ? 'models.getBuiltInCatalog' : 'models.list');
+  // Copilot's own router goes last, so that whoever takes the first model gets a real one.
+  const models = listed.models
+    .filter(({ policy }) => policy?.state !== 'disabled')
+    .sort((a, b) => Number(a.id === 'auto') - Number(b.id === 'auto'));
   return {
     child,
     version,
     ping: () => rpc.request('ping'),
     account: async () => ({}),
-    models: async () => models.filter(({ policy }) => policy?.state !== 'disabled').map(modelInfo),
+    models: async () => models.map(modelInfo),
     async quota() {
       if (baseUrl) return undefined;
       const reply = await rpc.request<{ quotaSnapshots: Record<string, QuotaSnapshot> }>('account.getQuota');

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import type { Script } from '../../support/upstream.ts';
+import type { Script, Seen } from '../../support/upstream.ts';
 import { type Bridged, KINDS, MODELS } from '../support/bridges.ts';
 import { transcript } from '../support/transcript.ts';
 import { ask, lastTurns, resultFor, tool, useBridged, user } from './support.ts';
 
 const tools = [tool('read')];
-const THOUGHT = 'Only the live conversation remembers this';
+const THOUGHT = 'The client never sends this back';
 
 /** Reads a file that is named after the last thing it was told. */
 const reader: Script = (request) => ({
@@ -23,7 +23,12 @@ for (const kind of KINDS) {
   describe(`a conversation in the real ${kind} CLI`, () => {
     const gateway = useBridged();
     const model = MODELS[kind];
-    const isLive = () => gateway.upstream.requests.at(-1)!.raw.includes(THOUGHT);
+    const name = ({ headers, body }: Seen) => headers['x-claude-code-session-id'] ?? body.prompt_cache_key;
+    /** Whether the last request came from the conversation of the first. Copilot names none, but seeds no reasoning. */
+    function isLive() {
+      const [first, last] = [gateway.upstream.requests[0]!, gateway.upstream.requests.at(-1)!];
+      return kind === 'copilot' ? last.raw.includes(THOUGHT) : name(last) === name(first);
+    }
     const visible = () => lastTurns(gateway).filter((line) => !line.startsWith('reasoning: '));
     beforeEach(() => Object.assign(gateway.upstream, { script: reader }));
 
@@ -36,6 +41,7 @@ for (const kind of KINDS) {
         JSON.stringify([body.tools, body.system, ...(body.messages ?? body.input)], unmarked).slice(0, -1),
       );
       assert.equal(prompts.length, 20);
+      assert.ok(isLive());
       for (const [at, prompt] of prompts.slice(1).entries())
         assert.equal(prompt.slice(0, prompts[at]!.length), prompts[at]);
       assert.equal(prompts.at(-1)!.split(THOUGHT).length - 1, 19);
@@ -44,11 +50,11 @@ for (const kind of KINDS) {
     it('seeds a new one for a retry, with the same history', async () => {
       const messages = await step(gateway, model, [user('Retry.')], 'Page.');
       await ask(gateway, model, messages, { tools });
-      const first = visible();
+      const first = lastTurns(gateway);
       assert.ok(isLive());
       await ask(gateway, model, messages, { tools });
       assert.ok(!isLive());
-      assert.deepEqual(visible(), first);
+      assert.deepEqual(lastTurns(gateway), first);
     });
 
     it('seeds a new one for another caller, system prompt, tool list or history', async () => {

@@ -86,8 +86,7 @@ for (const kind of KINDS) {
 
     it('passes on reasoning and the effort', async () => {
       gateway.upstream.script = () => ({ reasoning: 'Let me see.', text: 'Four.' });
-      const reasoner = kind === 'copilot' ? 'copilot/gpt-5-mini' : model;
-      const { message } = await ask(gateway, reasoner, 'Two and two?', { reasoning_effort: 'high' });
+      const { message } = await ask(gateway, model, 'Two and two?', { reasoning_effort: 'high' });
       assert.deepEqual([(message as any).reasoning_content, message.content], ['Let me see.', 'Four.']);
       const { output_config, reasoning, reasoning_effort } = seen().body;
       assert.equal(output_config?.effort ?? reasoning?.effort ?? reasoning_effort, 'high');

@@ -1,3 +1,4 @@
+import { afterTest } from '../../support/fixture.ts';
 import { type Bridged, type BridgedOptions, startBridged } from '../support/bridges.ts';
 import { transcript } from '../support/transcript.ts';
 
@@ -19,14 +20,10 @@ export function useBridged(options?: BridgedOptions) {
   return gateway;
 }
 
-/** A gateway for one test. */
-export async function withBridged(options: BridgedOptions, test: (gateway: Bridged) => Promise<unknown>) {
+export async function bridgedForTest(options: BridgedOptions) {
   const gateway = await startBridged(options);
-  try {
-    await test(gateway);
-  } finally {
-    await gateway.close();
-  }
+  afterTest(gateway.close);
+  return gateway;
 }
 
 export async function ask({ openai }: Pick<Bridged, 'openai'>, model: string, messages: string | any[], more = {}) {

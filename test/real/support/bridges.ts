@@ -4,7 +4,7 @@ import { type Script, startUpstream } from '../../support/upstream.ts';
 import { sealedEnv } from './programs.ts';
 
 /** One model of each bridge. */
-export const MODELS = { claude: 'claude/sonnet', codex: 'codex/gpt-6-sol', copilot: 'copilot/gpt-4.1' };
+export const MODELS = { claude: 'claude/sonnet', codex: 'codex/gpt-6-sol', copilot: 'copilot/gpt-5-mini' };
 export type Kind = keyof typeof MODELS;
 export const KINDS = Object.keys(MODELS) as Kind[];
 
