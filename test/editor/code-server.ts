@@ -25,11 +25,15 @@ export async function startEditor(profile: Profile, { env: more, askForTrust }: 
   // With no gallery, the editor asks no marketplace about its extensions.
   const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, EXTENSIONS_GALLERY: '{}', ...profile.env, ...more };
   const install = (vsix: string) => promisify(execFile)(node, [...entry, '--install-extension', vsix], { env });
+  // An extension host takes its PATH from the user's login shell.
+  await profile.write(join(profile.home, '.profile'), `export PATH='${env.PATH}'\n`);
   await install(VSIX);
 
   const flags = ['--auth=none', '--bind-addr=127.0.0.1:0', '--disable-telemetry', '--disable-update-check'];
   if (!askForTrust) flags.push('--disable-workspace-trust');
   const server = spawn(node, [...entry, ...flags], { env, detached: true });
+  const kill = () => process.kill(-server.pid!, 'SIGKILL');
+  process.once('exit', kill);
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (log += text));
   const hosts = () => [...log.matchAll(/<(\d+)> Launched Extension Host Process/g)].map(([, pid]) => Number(pid));
@@ -59,7 +63,8 @@ export async function startEditor(profile: Profile, { env: more, askForTrust }: 
     async close() {
       await browser.close();
       const closed = once(server, 'exit');
-      process.kill(-server.pid!, 'SIGKILL');
+      process.off('exit', kill);
+      kill();
       await closed;
     },
   };

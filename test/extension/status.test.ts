@@ -28,7 +28,7 @@ describe('the status bar', () => {
   it('shows the quota of the model that is serving', () => {
     assert.equal(labelOf('claude/large', {}), 'claude/large · 10%');
     assert.equal(labelOf('claude/large', fellBack), 'codex/large (fallback) · 80%');
-    assert.equal(labelOf('auto', {}), 'auto · 80%');
+    assert.equal(labelOf('auto', {}), 'Gateway: auto · 80%');
   });
 
   it('shows no fallback of a call that its choice did not decide', () => {

@@ -8,7 +8,7 @@ import { doctor, inspect } from './checks.ts';
 import { discover } from './discover.ts';
 import { orderFallbacks } from './fallbacks.ts';
 import { addKey, removeKey } from './keys.ts';
-import { copyAddress, copyToken, openInBrowser, openSettings, start } from './lifecycle.ts';
+import { copyAddress, copyToken, getStarted, openInBrowser, openSettings, start } from './lifecycle.ts';
 import { pickClientModel, pickModel } from './pick-model.ts';
 import { applyPreset, exportPreset } from './presets.ts';
 
@@ -47,8 +47,7 @@ export function registerCommands(extension: Extension, panel: Panel): vscode.Dis
     stop: async ({ session }) => (await session.member).stop(),
     restart: async ({ session }) => (await session.member).restart(),
     showLog: ({ output }) => output.show(),
-    getStarted: ({ context }) =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    getStarted,
   };
   const registered = Object.entries(commands).map(([name, command]) =>
     vscode.commands.registerCommand(`llmGateway.${name}`, async (subject?: Subject) => {

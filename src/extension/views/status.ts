@@ -41,9 +41,10 @@ function runningStatus({ wallet, calls, active }: Snapshot, models: ModelsView, 
   const fallback = failed && (!picked || failed === defaultModel) ? last?.model : undefined;
   const serving = findModel(models, fallback ?? picked?.id ?? last?.model ?? '');
   const pool = poolOf(wallet, serving?.provider);
+  const choice = defaultModel.includes('/') ? defaultModel : `Gateway: ${defaultModel}`;
   return {
     icon: fallback && !active ? 'warning' : idle,
-    label: inert(dotted(fallback ? `${fallback} (fallback)` : defaultModel, pool && shareLeft(pool))),
+    label: inert(dotted(fallback ? `${fallback} (fallback)` : choice, pool && shareLeft(pool))),
     notes: [
       address,
       ...(fallback ? [`${failed} could not answer the last call, so ${fallback} did.`] : []),
