@@ -25,6 +25,7 @@ const KNOWN_WEIGHT = 4;
 const HOPE_DEVIATIONS = 2;
 /** Hearsay fades as our own calls add up, and is gone at this weight. */
 const SELF_RELIANT_WEIGHT = 15;
+const REFUTING_GAP = 0.5;
 
 /** An unknown price is taken as that of a large model, never as zero. */
 const ASSUMED_PRICE: Price = { input: 3, output: 15 };
@@ -57,6 +58,12 @@ export function believe(target: Target, left: number, task: TaskEvidence | undef
     known: own.weight + peerWeight >= KNOWN_WEIGHT,
     cost: costOf(target, left, task),
   };
+}
+
+/** Whether our own calls show that what peers say of a model is far from true. */
+export function refutes(own: Tally | undefined, hearsay: Hearsay | undefined): boolean {
+  if (!own || !hearsay || own.weight < KNOWN_WEIGHT) return false;
+  return Math.abs(own.weightedSuccesses / own.weight - hearsay.success) > REFUTING_GAP;
 }
 
 export function paretoFront(beliefs: readonly Belief[]): Belief[] {

@@ -33,7 +33,6 @@ const REPEATING_ENTRIES: ReadonlySet<string> = new Set(['race', 'replay', 'batch
 
 /** Whether the model did well; undefined when the call says nothing about the model. */
 function succeeded(call: CallSummary, retried: boolean): boolean | undefined {
-  if (call.cache === 'hit' || call.cache === 'semantic') return undefined;
   if (call.rating) return call.rating > 0;
   if (call.status === 'error') {
     return call.errorKind && (OUTAGES.has(call.errorKind) || call.errorKind === 'refused') ? false : undefined;
@@ -48,7 +47,8 @@ export function gatherEvidence(calls: readonly CallSummary[], now: number, halfL
   const sentNextAt = new Map<string, number>();
 
   for (const call of calls) {
-    if (call.operation !== 'chat') continue;
+    // An answer from the cache says nothing new of the model, and asking for it is no retry.
+    if (call.operation !== 'chat' || call.cache === 'hit' || call.cache === 'semantic') continue;
     const task = evidence.get(call.task) ?? { models: new Map(), answered: 0, inputTokens: 0, outputTokens: 0 };
     evidence.set(call.task, task);
 

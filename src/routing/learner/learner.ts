@@ -5,7 +5,7 @@ import type { BeliefView } from '../contract.ts';
 import type { RoutingHost } from '../host.ts';
 import { DAY, MINUTE } from '../time.ts';
 import type { Room } from '../wallet/wallet.ts';
-import { type Belief, believe, bestBet, challenger, type Hearsay, paretoFront, runnerUp } from './beliefs.ts';
+import { type Belief, believe, bestBet, challenger, type Hearsay, paretoFront, refutes, runnerUp } from './beliefs.ts';
 import { type Evidence, gatherEvidence } from './evidence.ts';
 
 export const LEARNING_INTERVAL = 15 * MINUTE;
@@ -88,7 +88,12 @@ export function createLearner(host: RoutingHost, listen: () => Promise<HearsayOf
 
   async function weigh({ task, targets, room }: Omit<Question, 'explorable'>): Promise<[Belief[], Belief?]> {
     const { evidence, hearsay } = await lessons();
-    const beliefs = targets.map((target) => believe(target, room(target), evidence.get(task), hearsay(task, target)));
+    const own = evidence.get(task);
+    // Peers who are that wrong about one model are not believed about the ones that we have yet to try.
+    const credible = !targets.some((target) => refutes(own?.models.get(target.id), hearsay(task, target)));
+    const beliefs = targets.map((target) =>
+      believe(target, room(target), own, credible ? hearsay(task, target) : undefined),
+    );
     const calls = beliefs.reduce((sum, belief) => sum + belief.calls, 0);
     const informed = calls >= WARM_UP_CALLS || beliefs.some(({ peerWeight }) => peerWeight > 0);
     const { enabled, tolerance } = host.settings().routing.learner;

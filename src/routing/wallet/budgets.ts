@@ -149,7 +149,7 @@ function highestCost({ id, provider, model }: Target, request: ChatRequest): num
 }
 
 function dollars(amount: number): string {
-  return `$${amount >= 1 || amount === 0 ? amount.toFixed(2) : Number(amount.toPrecision(2))}`;
+  return `$${amount >= 0.1 || amount === 0 ? amount.toFixed(2) : Number(amount.toPrecision(2))}`;
 }
 
 function assertRoom({ scope, name, limits }: Budget, ledger: Ledger, amount: number, now: number): Ledger {
