@@ -41,6 +41,9 @@ export async function startOllama() {
   await eventually(() => {
     if (server.exitCode !== null) throw new Error(`Ollama did not start: ${log}`);
     return fetch(`${url}/api/version`).catch(() => undefined);
+  }).catch((error) => {
+    server.kill();
+    throw error;
   });
   return {
     url,

@@ -16,7 +16,7 @@ describe('a real model in a real Ollama', function () {
     ollama = await startOllama();
     const providers = { compatible: { kind: 'openai', baseUrl: `${ollama.url}/v1` } };
     const env = { OLLAMA_URL: ollama.url, LMSTUDIO_URL: ollama.url };
-    gateway = await startTestGateway({ discovery: true, providers, cache: { exact: false } }, { env });
+    gateway = await startTestGateway({ discovery: true, providers }, { env });
   });
 
   after(async () => {

@@ -26,10 +26,19 @@ describe('real Piper and real Whisper', function () {
     return to;
   }
 
+  /** Whisper with a window of 5 seconds in place of 30, which the sentence fits, for a sixth of the work. */
+  async function shortWhisper() {
+    const script = join(await folderForTest(), 'whisper-cli');
+    await writeFile(script, `#!/bin/sh\nexec '${installed('TEST_WHISPER', 'voice')}' --audio-ctx 256 "$@"\n`, {
+      mode: 0o755,
+    });
+    return script;
+  }
+
   async function start(env: Record<string, string> = { PATH: process.env.PATH! }) {
     const modelsDir = await steadyModels();
     const piper = { kind: 'piper', command: installed('TEST_PIPER', 'voice'), modelsDir };
-    const whisper = { kind: 'whisper', command: installed('TEST_WHISPER', 'voice'), modelsDir };
+    const whisper = { kind: 'whisper', command: await shortWhisper(), modelsDir };
     const started = await gateway({ providers: { piper, whisper } }, { env });
     const { speech, transcriptions } = started.openai.audio;
     return {
@@ -82,6 +91,7 @@ describe('real Piper and real Whisper', function () {
       wordsOf(SENTENCE)!.split(' '),
     );
     assert.deepEqual([language, segments.length], ['english', 1]);
+    assert.ok(words.at(-1).end <= duration);
     assert.match(
       await transcribe(file, { response_format: 'srt' }),
       /^1\n00:00:00,\d{3} --> 00:00:0\d,\d{3}\nThe weather/,

@@ -62,13 +62,17 @@ async function recognise(request: TranscriptionRequest, job: Job, folder: string
   const seconds = ffmpeg ? await decode(ffmpeg, upload, decoded, job) : undefined;
 
   const files = ['--model', job.model, '--file', ffmpeg ? decoded : upload, '--output-file', result];
-  const { stderr } = await run(job.program, [...files, ...optionsOf(request)], job);
+  // Threads that spin while they wait would fight the editor and the compiler for the cores.
+  const env = { OMP_WAIT_POLICY: 'passive', ...job.env };
+  const { stderr } = await run(job.program, [...files, ...optionsOf(request)], { ...job, env });
   const heard = output.safeParse(tryParseJson(await readFile(`${result}.json`, 'utf8').catch(() => ''))).data;
   if (!heard) throw whyNoResult(stderr);
 
+  // Whisper pads the audio to 30 seconds, and its last time may fall in the padding.
+  const timeOf = (ms: number): number => Math.min(ms / 1000, seconds ?? Number.POSITIVE_INFINITY);
   const spans = heard.transcription
     .filter(({ text }) => text.trim() && !text.includes('[BLANK_AUDIO]'))
-    .map(({ offsets, text }) => ({ start: offsets.from / 1000, end: offsets.to / 1000, text }));
+    .map(({ offsets, text }) => ({ start: timeOf(offsets.from), end: timeOf(offsets.to), text }));
   return toTranscript(request, { spans, language: heard.result.language, duration: seconds ?? spans.at(-1)?.end ?? 0 });
 }
 
