@@ -11,6 +11,8 @@ export interface GatewayOptions {
   readonly port?: number;
   /** For one command: if it has to own the gateway, others wait for it to leave rather than follow it. */
   readonly transient?: boolean;
+  /** The keys of the window that runs the gateway, which has them before any loan is open. */
+  storedKey?(provider: string): string | undefined;
 }
 
 /** The owner's API, at an address that has proved to be this user's gateway. */

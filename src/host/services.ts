@@ -43,7 +43,7 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
     env,
     dataDir,
     log,
-    storedKey: lending.storedKey,
+    storedKey: (provider) => lending.storedKey(provider) ?? options.storedKey?.(provider),
     reportQuota: (pool, report) =>
       void routing.wallet.report(pool, report).catch((error: unknown) => log('warn', messageOf(error))),
   };
