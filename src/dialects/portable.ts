@@ -10,7 +10,7 @@ import { objectAt } from './extras.ts';
 /** Book-keeping, and fields whose meaning the neutral request also carries. */
 const NO_LOSS = new Set(
   `id type role status origin field part annotations thinking stream_options max_completion_tokens store
-  previous_response_id`.split(/\s+/),
+  previous_response_id execution`.split(/\s+/),
 );
 const ESSENTIAL = new Set(['functions', 'audio', 'conversation', 'prompt', 'mcp_servers', 'web_search_options']);
 const INNER_SETTINGS = new Set(['function', 'custom', 'image_url', 'reasoning', 'text', 'output_config']);

@@ -127,6 +127,29 @@ describe('the Responses API', () => {
     );
   });
 
+  it("lets any model use Codex's search for tools, and then the tools that it found", async () => {
+    const tools = [{ type: 'tool_search', execution: 'client', description: 'Finds tools.', parameters: SCHEMA }];
+    rig.answerWith(() => ({ toolCalls: [{ id: 'a', name: 'tool_search', input: { path: 'x' } }] }));
+    const { text } = await rig.call('responses', 'chat/large', { tools, stream: true });
+    const { output } = eventsOf(text).at(-1).response;
+    assert.deepEqual(withoutIds(output), [
+      { type: 'tool_search_call', execution: 'client', call_id: 'a', arguments: { path: 'x' } },
+    ]);
+
+    const found = {
+      type: 'tool_search_output',
+      execution: 'client',
+      call_id: 'a',
+      tools: [namespace('docs', toolIn('responses'))],
+    };
+    const input = [go, ...withoutIds(output), found];
+    const { sent, dropped } = await rig.call('responses', 'chat/large', { tools, input });
+    assert.deepEqual([sent.tools.map((tool: any) => tool.function.name), dropped], [['docs__read', 'tool_search'], []]);
+    assert.equal(sent.messages[2].content, 'You can now call: docs__read.');
+    const same = await rig.call('responses', 'responses/large', { tools, input });
+    assert.deepEqual([same.sent.tools, same.sent.input.slice(1)], [tools, input.slice(1)]);
+  });
+
   it('refuses two tools that would get one name', async () => {
     const tools = [toolIn('responses', 'files__read'), namespace('files', toolIn('responses'))];
     assert.match(

@@ -6,7 +6,8 @@ import { type Content, decodeContent, sourceOfFile, sourceOfUrl } from '../conte
 import { defined, type Known, known, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
 import { each, invalid, oneOf, optional, required } from '../fields.ts';
 import { freeformArguments } from '../freeform.ts';
-import { flatName } from './tools.ts';
+import { safeName } from '../tool-names.ts';
+import { decodeTools, flatName, isToolSearch, TOOL_SEARCH } from './tools.ts';
 
 const TEXT = known('type text refusal');
 const MEDIA = known('type image_url file_data file_url filename');
@@ -16,6 +17,7 @@ const REASONING = {
   content: known('type content encrypted_content'),
 };
 const CALL = known('type call_id name arguments input namespace');
+const FOUND = known('call_id tools');
 const RESULT = known('type call_id output');
 
 /** The items of unknown types that a model would have to read, unlike those that only record what it did. */
@@ -60,8 +62,10 @@ export function inItem(part: TextPart, item: JsonObject, index: number): TextPar
 
 /** Open models give their reasoning itself as `content`; OpenAI's give a `summary` of it. */
 export function decodeReasoning(item: JsonObject, given?: 'summary' | 'content'): ReasoningPart {
-  const field = given ?? (optional(item, 'content', 'list')?.length ? 'content' : 'summary');
-  const texts = each(item, field, (block) => required(block, 'text', 'string'));
+  const textsIn = (key: string): string[] => each(item, key, (block) => required(block, 'text', 'string'));
+  const both = { summary: textsIn('summary'), content: textsIn('content') };
+  const field = given ?? (both.content.length ? 'content' : 'summary');
+  const texts = both[field];
   const text = texts.join(PARAGRAPH);
   const data = optional(item, 'encrypted_content', 'string');
   const seal = data ? defined({ issuer: 'openai', data, encrypted: text ? undefined : true }) : undefined;
@@ -71,10 +75,6 @@ export function decodeReasoning(item: JsonObject, given?: 'summary' | 'content')
     part: texts.length > 1 ? { lengths: texts.map(({ length }) => length) } : undefined,
   });
   return withExtra(defined({ type: 'reasoning', text, seal }), extra);
-}
-
-export function isCall({ type }: JsonObject): boolean {
-  return type === 'function_call' || type === 'custom_tool_call';
 }
 
 export function decodeCall(item: JsonObject): ToolCallPart {
@@ -92,7 +92,11 @@ export function decodeCall(item: JsonObject): ToolCallPart {
 }
 
 export function decodeOutput(item: JsonObject): AnswerPart[] {
-  if (isCall(item)) return [decodeCall(item)];
+  if (item.type === 'function_call' || item.type === 'custom_tool_call') return [decodeCall(item)];
+  if (isToolSearch(item, '_call')) {
+    const call = decodeCall({ ...item, name: TOOL_SEARCH, arguments: JSON.stringify(item.arguments ?? {}) });
+    return [{ ...call, extra: { ...call.extra, type: item.type } }];
+  }
   if (item.type === 'reasoning') return [decodeReasoning(item)];
   if ((optional(item, 'type', 'name') ?? 'message') !== 'message') return [{ type: 'native', block: item }];
   return decodeContent(item, 'content', decodeSaid).map((part, index) => inItem(part, item, index));
@@ -104,6 +108,17 @@ function decodeResult(item: JsonObject): Message {
   const result = { type: 'tool_result', callId, content: decodeContent(item, 'output', decodeBlock) } as const;
   const type = item.type === 'function_call_output' ? undefined : item.type;
   return { role: 'user', parts: [withExtra(result, unlessEmpty({ ...itemFields(item, RESULT), type }))] };
+}
+
+function decodeFound(item: JsonObject): Message {
+  const names = decodeTools(item).map(({ name }) => safeName(name));
+  const text = names.length ? `You can now call: ${names.join(', ')}.` : 'No tool was found.';
+  const result = {
+    type: 'tool_result',
+    callId: required(item, 'call_id', 'name'),
+    content: [{ type: 'text', text }],
+  } as const;
+  return { role: 'user', parts: [{ ...result, extra: { ...itemFields(item, FOUND), part: { tools: item.tools } } }] };
 }
 
 function decodeMessage(item: JsonObject): Message {
@@ -120,6 +135,7 @@ export function decodeItem(item: JsonObject): Message {
   const type = optional(item, 'type', 'name') ?? 'message';
   if (type === 'message') return decodeMessage(item);
   if (type === 'function_call_output' || type === 'custom_tool_call_output') return decodeResult(item);
+  if (isToolSearch(item, '_output')) return decodeFound(item);
   if (type !== 'additional_tools' && !FROM_USER.test(type)) return { role: 'assistant', parts: decodeOutput(item) };
   const role = type === 'additional_tools' ? 'system' : 'user';
   return { role, parts: [{ type: 'native', block: item }], extra: { origin: 'item' } };

@@ -13,7 +13,7 @@ import { defined, known, merge, unknownFields, unlessEmpty } from '../extras.ts'
 import { atLeastOne, bodyObject, each, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
 import { decodeSchemaFormat } from '../openai-chat/decode-request.ts';
 import { decodeItem, decodeOutput } from './decode-items.ts';
-import { allTools, decodeTools, flatName, originOf } from './tools.ts';
+import { allTools, decodeTools, flatName, isToolSearch, originOf } from './tools.ts';
 
 const REQUEST = known(
   'model input instructions tools tool_choice parallel_tool_calls max_output_tokens temperature top_p stream',
@@ -48,7 +48,7 @@ function decodeInput(body: JsonObject): Thread {
   if (body.input != null && !Array.isArray(body.input)) throw invalid('input', 'expected a string or an array');
   const tools: Tool[][] = [];
   const messages = each(body, 'input', (item) => {
-    if (item.type === 'additional_tools') tools.push(decodeTools(item));
+    if (item.type === 'additional_tools' || isToolSearch(item, '_output')) tools.push(decodeTools(item));
     return decodeItem(item);
   });
   return { messages, tools: tools.flat() };

@@ -11,7 +11,7 @@ import { encodeOpenaiError } from '../openai-error.ts';
 import { OWN_ID } from './decode-items.ts';
 import { outputItem, saidBlock } from './encode-items.ts';
 import { encodeToolChoice, instructionsOf } from './encode-request.ts';
-import { declaredTools, originOf } from './tools.ts';
+import { declaredTools, isToolSearch, originOf } from './tools.ts';
 import { encodeUsage } from './usage.ts';
 
 const ID_PREFIXES = { text: 'msg', reasoning: 'rs', tool_call: 'fc' };
@@ -25,6 +25,9 @@ export function responseId({ callId }: Reply): string {
 function asDeclared(call: ToolCallPart, { request }: Reply): ToolCallPart {
   const tool = request.tools.find(({ name }) => name === call.name);
   if (!tool) return call;
+  if (isToolSearch(tool.extra ?? {})) {
+    return { ...call, extra: { ...call.extra, type: 'tool_search_call', execution: 'client' } };
+  }
   const { name, namespace } = originOf(tool);
   const type = tool.extra?.type === 'custom' ? 'custom_tool_call' : undefined;
   const origin = namespace && { name, namespace: namespace.name };
@@ -107,6 +110,12 @@ function shapeOf({ type, extra }: AnswerPart): Shape {
   return { stem: 'reasoning_summary_text', field: 'text', holder: 'reasoning_summary_part' };
 }
 
+/** Such an item has no events between its `added` and its `done`. */
+function comesWhole(part: AnswerPart): boolean {
+  if (part.type === 'reasoning') return part.seal?.encrypted === true;
+  return part.type === 'native' || part.extra?.type === 'tool_search_call';
+}
+
 function blockOf(part: AnswerPart, text: string): JsonObject {
   if (part.type === 'text') return saidBlock({ ...part, text });
   return { type: part.extra?.field === 'content' ? 'reasoning_text' : 'summary_text', text };
@@ -129,7 +138,7 @@ function itemWriter(opened: AnswerPart, progress: Progress, frame: Frame, reply:
   const output_index = progress.output.length;
   const part = presented(opened, output_index, reply);
   const { stem, field, holder } = shapeOf(part);
-  const silent = part.type === 'native' || (part.type === 'reasoning' && part.seal?.encrypted);
+  const silent = comesWhole(part);
   const place = {
     item_id: part.extra?.id,
     output_index,
@@ -150,7 +159,7 @@ function itemWriter(opened: AnswerPart, progress: Progress, frame: Frame, reply:
     delta(more) {
       text += more;
       // A custom tool's input is a string inside the arguments, which can be read only once they are whole.
-      return field === 'input' ? '' : deltaFrame(more);
+      return silent || field === 'input' ? '' : deltaFrame(more);
     },
     close({ seal, extra }) {
       const ended = { ...withContent(opened, text), ...(seal && { seal }), extra: { ...opened.extra, ...extra } };

@@ -11,7 +11,7 @@ import {
   textOf,
 } from '../../core/request.ts';
 import type { Destination } from '../codec.ts';
-import { type Content, isContent, plainText, resultContent, unsupported, urlOf } from '../content.ts';
+import { argumentsObject, type Content, isContent, plainText, resultContent, unsupported, urlOf } from '../content.ts';
 import { objectAt } from '../extras.ts';
 import { freeformInput } from '../freeform.ts';
 import { safeName, shortId } from '../tool-names.ts';
@@ -53,6 +53,7 @@ function reasoningItem(part: ReasoningPart): JsonObject {
 
 function callItem(call: ToolCallPart): JsonObject {
   const { id, name, arguments: text, extra } = call;
+  if (extra?.type === 'tool_search_call') return { call_id: id, arguments: argumentsObject(text), ...fieldsOf(call) };
   const body = extra?.type === 'custom_tool_call' ? { input: freeformInput(text) } : { arguments: text };
   return { type: 'function_call', call_id: id, name, ...objectAt(extra, 'origin'), ...body, ...fieldsOf(call) };
 }
@@ -90,10 +91,12 @@ function inputBlock(part: Content): JsonObject {
 }
 
 function resultItem(result: ToolResultPart, to: Destination): JsonObject {
+  const { callId, extra } = result;
+  if (extra?.type === 'tool_search_output') return { call_id: callId, ...fieldsOf(result), ...objectAt(extra, 'part') };
   const content = resultContent(result);
   const joins = !to.same && content.every(({ type }) => type === 'text');
   const output = joins ? textOf(content, PARAGRAPH) : (plainText(content) ?? content.map(inputBlock));
-  return { type: 'function_call_output', call_id: wireId(result.callId, to), output, ...fieldsOf(result) };
+  return { type: 'function_call_output', call_id: wireId(callId, to), output, ...fieldsOf(result) };
 }
 
 export function encodeMessage(message: Message, to: Destination): JsonObject[] {

@@ -12,8 +12,16 @@ import { safeName } from '../tool-names.ts';
 
 const FUNCTION = known('type name description parameters strict');
 const CUSTOM = known('name description');
+const SEARCH = known('description parameters');
 const NAMESPACE = known('tools');
 const DEFAULT_NAMESPACE = 'functions';
+
+/** Codex finds its MCP tools through this one, which it runs itself. To any other vendor it is one more function. */
+export const TOOL_SEARCH = 'tool_search';
+
+export function isToolSearch({ type, execution }: JsonObject, suffix = ''): boolean {
+  return execution === 'client' && type === TOOL_SEARCH + suffix;
+}
 
 export interface Origin {
   /** The name inside the namespace. */
@@ -41,6 +49,7 @@ function decodeTool(wire: JsonObject): Tool {
   const type = required(wire, 'type', 'name');
   if (type === 'function') return withExtra(decodeFunction(wire), unknownFields(wire, FUNCTION));
   if (type === 'custom') return withExtra(decodeFreeform(wire), unknownFields(wire, CUSTOM));
+  if (isToolSearch(wire)) return withExtra(decodeFunction({ ...wire, name: TOOL_SEARCH }), unknownFields(wire, SEARCH));
   const name = optional(wire, 'name', 'string') ?? optional(wire, 'server_label', 'string') ?? type;
   return { name, parameters: NO_PARAMETERS, native: wire };
 }
@@ -73,7 +82,10 @@ function encodeTool(tool: Tool, name: string, strict: boolean | undefined): Json
   if (tool.native) return tool.native;
   const { description, parameters, extra } = tool;
   const wire = extra?.type === 'custom' ? { name, description } : { name, description, parameters, strict };
-  return merge({ type: 'function', ...wire }, { ...extra, origin: undefined });
+  return merge(
+    { type: 'function', ...wire },
+    { ...extra, origin: undefined, ...(isToolSearch(extra ?? {}) && { name: undefined }) },
+  );
 }
 
 /** The tools as a client of this dialect declared them. */
