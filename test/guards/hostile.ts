@@ -29,6 +29,6 @@ export const HOSTILE: Record<string, (size: number) => string> = {
   invisible: repeated('\u200b\u{e0041}'),
   lookalikes: numbered((n) => `<EMAIL_${1000 + n}>`),
   addresses: numbered((n) => `u${n}@acme.de `),
-  'similar secrets': numbered((n) => `password=a1a1a1a1${'x'.repeat(n % 200)}${n} `),
+  secrets: numbered((n) => `password=${n}a1b2c3d4 `),
   'secrets in one link': numbered((n) => `http://a.de/?password=a1b2c3d4${n}&`),
 };

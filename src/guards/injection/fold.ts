@@ -37,9 +37,22 @@ const LETTER_OF = new Map(
 /** Mathematical and boxed letters, and the tag characters that spell ASCII invisibly. */
 const ASTRAL_LETTER = /[\u{1d400}-\u{1d7ff}\u{1f130}-\u{1f149}\u{e0020}-\u{e007e}]/gu;
 
+const ESCAPED_SPACE = /\\[nrt]/g;
+
 /** Filled as characters turn up. */
 const folded = new Uint8Array(1 << 16);
-const scratch = Buffer.allocUnsafe(1 << 16);
+
+/** A long text is folded in windows that overlap by more than any phrase, so that its size costs no memory. */
+const WINDOW = 1 << 15;
+const OVERLAP = 1 << 10;
+const letters = new Uint8Array(WINDOW);
+const wordStarts = new Uint16Array(WINDOW);
+
+export interface Folded {
+  readonly text: Uint8Array;
+  /** The words that no other window has, each with its context on both sides. */
+  readonly starts: Uint16Array;
+}
 
 export function foldCharacter(code: number): number {
   folded[code] ||= foldNewCharacter(code);
@@ -58,21 +71,48 @@ function plainLetter(astral: string): string {
   return astral.startsWith('\udb40') ? String.fromCharCode(astral.charCodeAt(1) & 0x7f) : astral.normalize('NFKC');
 }
 
-/** The result is valid until the next call. */
-export function fold(written: string): Buffer {
-  const text = written.replace(ASTRAL_LETTER, plainLetter);
-  const bytes = text.length <= scratch.length ? scratch : Buffer.allocUnsafe(text.length);
+/** Each window is valid until the next. */
+export function eachFolded(written: string, visit: (window: Folded) => void): void {
+  const text = written.replace(ASTRAL_LETTER, plainLetter).replace(ESCAPED_SPACE, ' ');
   let length = 0;
-  let afterSpace = 1;
-  for (let at = 0; at < text.length; at++) {
+  for (let at = 0, from = 0; at < text.length; from = OVERLAP) {
+    // Spaces and invisible characters take no room, so padding cannot push a phrase out of a window.
+    while (at < text.length && length < WINDOW) {
+      const end = Math.min(text.length, at + WINDOW - length);
+      length = append(text, at, end, length);
+      at = end;
+    }
+    visit({
+      text: letters.subarray(0, length),
+      starts: startsBetween(from, at < text.length ? length - OVERLAP : length),
+    });
+    letters.copyWithin(0, WINDOW - 2 * OVERLAP);
+    length = 2 * OVERLAP;
+  }
+}
+
+/** This loop and the next use arithmetic, because a branch at every word's end would be mispredicted. */
+function append(text: string, from: number, to: number, filled: number): number {
+  let length = filled;
+  let afterLetter = (letters[length - 1] ?? 0) >> 6;
+  for (let at = from; at < to; at++) {
     const code = text.charCodeAt(at);
     const byte = folded[code] || foldCharacter(code);
     if (byte === INVISIBLE) continue;
-    // Arithmetic, because a branch on every word's end would be mispredicted.
-    const isLetter = byte >> 6;
-    bytes[length] = byte;
-    length += isLetter | (afterSpace ^ 1);
-    afterSpace = isLetter ^ 1;
+    letters[length] = byte;
+    length += (byte >> 6) | afterLetter;
+    afterLetter = byte >> 6;
   }
-  return bytes.subarray(0, length);
+  return length;
+}
+
+function startsBetween(from: number, to: number): Uint16Array {
+  let count = 0;
+  let startsWord = from === 0 || letters[from - 1] === SPACE ? 1 : 0;
+  for (let at = from; at < to; at++) {
+    wordStarts[count] = at;
+    count += startsWord;
+    startsWord = ((letters[at] ?? 0) >> 6) ^ 1;
+  }
+  return wordStarts.subarray(0, count);
 }

@@ -8,8 +8,8 @@ export interface Repeat {
 }
 
 /**
- * Words that follow each other, in small letters and without apostrophes, using `a|b`, `(group)` and `?`. Those that
- * lead have four letters or more. A number stands for at most that many other words.
+ * Words that follow each other, in small letters and without apostrophes, using `a|b`, `(group)` and `?`. A number
+ * stands for at most that many other words.
  */
 export type Phrase = readonly [lead: string, ...rest: (string | Repeat | number)[]];
 

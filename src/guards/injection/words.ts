@@ -1,10 +1,11 @@
-import { foldCharacter, SPACE } from './fold.ts';
+import { foldCharacter } from './fold.ts';
 
-/** A tree of folded letters. It has no spaces, so that spacing can neither hide a word nor join two. */
+/** A tree of folded letters. It steps over spaces, so that spacing can neither hide a word nor join two. */
 export interface Words<Value> {
-  readonly next: (Words<Value> | undefined)[];
-  /** What ends here. */
-  values?: Value[];
+  /** At `32 * node + letter`, the next node or 0. A space has the slot 0, and the root is node 1. */
+  readonly next: Uint16Array;
+  /** For each node, what ends there. */
+  readonly values: readonly (readonly Value[] | undefined)[];
 }
 
 /** Every spelling of a pattern that uses `a|b`, `(group)` and `?`. */
@@ -29,33 +30,35 @@ function spellings(pattern: string): string[] {
   return alternatives();
 }
 
-export function addWords<Value>(root: Words<Value>, pattern: string, value: Value): Words<Value> {
-  for (const spelling of spellings(pattern)) {
-    let node = root;
-    for (let at = 0; at < spelling.length; at++) {
-      const slot = foldCharacter(spelling.charCodeAt(at)) & 31;
-      node.next[slot] ??= { next: [] };
-      node = node.next[slot];
+export function createWords<Value>(patterns: readonly (readonly [pattern: string, value: Value])[]): Words<Value> {
+  const spelled = patterns.flatMap(([pattern, value]) => spellings(pattern).map((word) => ({ word, value })));
+  const next = new Uint16Array(32 * spelled.reduce((nodes, { word }) => nodes + word.length, 2));
+  const values: (Value[] | undefined)[] = [undefined, undefined];
+  for (const { word, value } of spelled) {
+    let node = 1;
+    for (let at = 0; at < word.length; at++) {
+      const slot = 32 * node + (foldCharacter(word.charCodeAt(at)) & 31);
+      next[32 * node] = node;
+      node = next[slot] ||= values.push(undefined) - 1;
     }
-    node.values ??= [];
-    node.values.push(value);
+    values[node] = [...(values[node] ?? []), value];
   }
-  return root;
+  return { next: next.slice(0, 32 * values.length), values };
 }
 
 /** Tries each word that starts here, until `accept` takes one. */
 export function someWord<Value>(
-  root: Words<Value>,
+  { next, values }: Words<Value>,
   text: Uint8Array,
   start: number,
-  accept: (end: number, values: readonly Value[]) => boolean,
+  accept: (text: Uint8Array, end: number, values: readonly Value[]) => boolean,
 ): boolean {
-  let node: Words<Value> | undefined = root;
-  for (let at = start; node && at < text.length; at++) {
-    const byte = text[at] ?? SPACE;
-    if (byte === SPACE) continue;
-    node = node.next[byte & 31];
-    if (node?.values && accept(at + 1, node.values)) return true;
+  for (let at = start, node = 1; at < text.length; at++) {
+    const letter = (text[at] ?? 0) & 31;
+    node = next[32 * node + letter] ?? 0;
+    if (!node) return false;
+    const ending = values[node];
+    if (ending !== undefined && letter && accept(text, at + 1, ending)) return true;
   }
   return false;
 }

@@ -12,7 +12,7 @@ const AFTER_ESCAPE = new RegExp(`(?<=${ESCAPE})`, 'y');
 const STRING_PREFIX = /^[bfru]{1,2}'/;
 const CODE_MAILBOX = /^(?:git|hg|this|super|return)$/;
 const VERSION_OR_FILE = /^v?\d+\.[\dx]|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|s?css|html|patch|tgz|service)$/i;
-const URL_USER = /(?<=:\/\/(?:[^\s/@:,"']{0,64}:[^\s/@,"']{0,128})?)/y;
+const URL_USER = /(?<=:\/\/(?:[^\s/@:,"']{0,64}:[^\s/,"']{0,128})?)/y;
 const REMOTE_PATH = /:[\w~.-]{0,64}\//y;
 
 export function findEmails(text: string, findings: Finding[]): void {

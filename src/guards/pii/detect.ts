@@ -1,3 +1,4 @@
+import { GatewayError } from '../../core/errors.ts';
 import type { GuardSettings } from '../settings.ts';
 import { findEmails, findIpv4, findIpv6 } from './addresses.ts';
 import { disjoint, ESCAPE, eachMatch, type Finder, type Finding } from './finding.ts';
@@ -67,13 +68,23 @@ function termFinder(terms: readonly string[]): Finder {
     );
 }
 
-/** RE2 does not backtrack, so no pattern takes exponential time. */
+const PATTERN_BASE_MS = 1000;
+const PATTERN_CHARACTERS_PER_MS = 1000;
+
+/** RE2 finds each match in linear time. A pattern may still read the rest of the text for every one, hence the limit. */
 function patternFinder([name, source]: readonly [string, string]): Finder {
   const pattern = compileRe2(source);
   const type = name.toUpperCase();
   return (text, findings) => {
     const matcher = pattern.matcher(text);
+    const deadline = performance.now() + PATTERN_BASE_MS + text.length / PATTERN_CHARACTERS_PER_MS;
     while (matcher.find()) {
+      if (performance.now() > deadline) {
+        throw new GatewayError(
+          'too_large',
+          `The pattern guards.patterns.${name} is too slow for this text. Bound its repeats.`,
+        );
+      }
       if (matcher.end() > matcher.start()) findings.push({ type, start: matcher.start(), end: matcher.end() });
     }
   };

@@ -11,7 +11,7 @@ export interface KnownSecrets {
 }
 
 const HEAD = 6;
-const SLOTS = 1 << 12;
+const FILTER_BITS = 15;
 /** Thousands of secrets that begin alike would make each character cost thousands of comparisons. */
 const COMPARED_PER_CHARACTER = 256;
 const STOCK =
@@ -37,13 +37,24 @@ function standsAlone(text: string, start: number, end: number): boolean {
 
 /** Depends on the last six characters alone, since older ones are shifted out. */
 function roll(hash: number, code: number): number {
-  return ((hash << 2) ^ code) & (SLOTS - 1);
+  return ((hash << 5) ^ code) & 0x3fffffff;
+}
+
+function slotOf(hash: number): number {
+  return Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
+}
+
+function headHash(text: string): number {
+  let hash = 0;
+  for (let at = 0; at < HEAD; at++) hash = roll(hash, text.charCodeAt(at));
+  return hash;
 }
 
 export function createKnownSecrets(): KnownSecrets {
-  const types = new LRUCache<string, string>({ maxSize: 1 << 20, sizeCalculation: (_, secret) => secret.length + 64 });
+  const types = new LRUCache<string, string>({ maxSize: 8 << 20, sizeCalculation: (_, secret) => secret.length + 64 });
   /** For each hash of a secret's head, the lengths to try. */
-  const lengths: (number[] | undefined)[] = new Array(SLOTS).fill(undefined);
+  const lengths = new Map<number, readonly number[]>();
+  const filter = new Uint8Array(1 << FILTER_BITS);
   let version = 0;
 
   return {
@@ -52,9 +63,9 @@ export function createKnownSecrets(): KnownSecrets {
       for (const form of formsOf(type, secret)) {
         if (types.get(form) || (isSecret({ type }) ? !isDistinctive(form) : form.length < HEAD)) continue;
         types.set(detach(form), type);
-        let hash = 0;
-        for (let at = 0; at < HEAD; at++) hash = roll(hash, form.charCodeAt(at));
-        lengths[hash] = [...new Set(lengths[hash]).add(form.length)];
+        const hash = headHash(form);
+        lengths.set(hash, [...new Set(lengths.get(hash)).add(form.length)]);
+        filter[slotOf(hash)] = 1;
         version++;
       }
     },
@@ -64,10 +75,9 @@ export function createKnownSecrets(): KnownSecrets {
       let budget = COMPARED_PER_CHARACTER * (text.length + 4096);
       for (let at = 0, hash = 0; at < text.length; at++) {
         hash = roll(hash, text.charCodeAt(at));
-        const candidates = lengths[hash];
-        if (candidates === undefined || at < HEAD - 1) continue;
+        if (filter[slotOf(hash)] === 0) continue;
         const start = at - HEAD + 1;
-        for (const length of candidates) {
+        for (const length of lengths.get(hash) ?? []) {
           const type = start + length <= text.length && types.get(text.slice(start, start + length));
           if (type && (isSecret({ type }) || standsAlone(text, start, start + length))) {
             findings.push({ type, start, end: start + length });

@@ -8,6 +8,8 @@ const BODY = /(?:[\s\\rn]{1,20}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1
 /** The next line's base64, after a line number, a diff mark or quotes. */
 const LINE =
   /[^\n\\]{0,8}(?:\\r)?(?:\\n[^\n\\]{0,6}\n|\n|\\n)([^\n\\]{0,80}?)(?<![A-Za-z\d+/])([A-Za-z\d+/]{2,}=*)(?=["',;+ \r]{0,6}(?:\n|\\[rn]|$))/y;
+/** A line number or a diff's plus before the last line, which pass for base64. */
+const MARGIN = /\n *(?:\d+[\t ]+|\+ *)$/;
 const FULL_LINE = 40;
 
 export function findPrivateKeys(text: string, findings: Finding[]): void {
@@ -15,7 +17,7 @@ export function findPrivateKeys(text: string, findings: Finding[]): void {
     const bodyStart = start + header.length;
     matchesAt(BODY, text, bodyStart);
     const body = text.slice(bodyStart, BODY.lastIndex);
-    if (matchesAt(END, text, BODY.lastIndex) && /[A-Za-z\d+/]{16}/.test(body)) {
+    if (matchesAt(END, text, BODY.lastIndex) && /[A-Za-z\d+/]{16}/.test(body) && !MARGIN.test(body.slice(-16))) {
       findings.push({ type: 'PRIVATE_KEY', start, end: END.lastIndex });
     } else findLines(text, bodyStart, findings);
   });
