@@ -33,7 +33,9 @@ if [ ! -e "$models/imported" ]; then
   curl -fs --noproxy '*' --retry 60 --retry-connrefused --retry-delay 1 "$api/version"
 
   chatml='{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n'
-  import smollm2 HuggingFaceTB/SmolLM2-135M-Instruct ", \"template\": \"$chatml\", \"parameters\": {\"stop\": [\"<|im_end|>\"]}"
+  # One thread, since several spin on each other when the machine is busy.
+  parameters='{"stop": ["<|im_end|>"], "num_thread": 1}'
+  import smollm2 HuggingFaceTB/SmolLM2-135M-Instruct ", \"template\": \"$chatml\", \"parameters\": $parameters"
   import all-minilm sentence-transformers/all-MiniLM-L6-v2 '' modules.json 1_Pooling/config.json
   touch "$models/imported"
 fi

@@ -25,12 +25,12 @@ async function freePort() {
 }
 
 /** A real Ollama with the two models above. Give its `url` to a provider of kind `ollama`. */
-export async function startOllama() {
+export async function startOllama(settings: Record<string, string> = {}) {
   const program = installed('TEST_OLLAMA', 'local-model');
   const OLLAMA_MODELS = installed('TEST_OLLAMA_MODELS', 'local-model');
   const HOME = await scratchDir();
   const url = `http://127.0.0.1:${await freePort()}`;
-  const env = { HOME, OLLAMA_HOST: url, OLLAMA_MODELS, OLLAMA_NO_CLOUD: '1', OLLAMA_NOPRUNE: '1' };
+  const env = { HOME, OLLAMA_HOST: url, OLLAMA_MODELS, OLLAMA_NO_CLOUD: '1', OLLAMA_NOPRUNE: '1', ...settings };
   const server = spawn(program, ['serve'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
   let log = '';
   server.stderr.on('data', (chunk) => {

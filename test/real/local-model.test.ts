@@ -4,6 +4,7 @@ import { startTestGateway, type TestGateway } from '../support/gateway.ts';
 import { CHAT_MODEL, EMBEDDING_MODEL, startOllama } from './local-model-server.ts';
 
 const model = `ollama/${CHAT_MODEL}`;
+const compatible = `compatible/${CHAT_MODEL}:latest`;
 const question = 'What is the capital of France?';
 const chat = { model, temperature: 0, max_tokens: 12, messages: [{ role: 'user' as const, content: question }] };
 
@@ -13,7 +14,8 @@ describe('a real model in a real Ollama', function () {
   let gateway: TestGateway;
 
   before(async () => {
-    ollama = await startOllama();
+    // A small default window, since a prompt beyond the usual 4,096 tokens takes long to read.
+    ollama = await startOllama({ OLLAMA_CONTEXT_LENGTH: '128' });
     const providers = { compatible: { kind: 'openai', baseUrl: `${ollama.url}/v1` } };
     const env = { OLLAMA_URL: ollama.url, LMSTUDIO_URL: ollama.url };
     gateway = await startTestGateway({ discovery: true, providers }, { env });
@@ -42,7 +44,7 @@ describe('a real model in a real Ollama', function () {
 
   for (const [api, name] of [
     ['its native API', model],
-    ['its OpenAI-compatible API', `compatible/${CHAT_MODEL}:latest`],
+    ['its OpenAI-compatible API', compatible],
   ] as const) {
     it(`streams to each SDK over ${api}`, async () => {
       const pieces: string[] = [];
@@ -78,16 +80,18 @@ describe('a real model in a real Ollama', function () {
     assert.match(error.message, /^400 .*does not support insert/);
   });
 
-  it("reads a prompt beyond Ollama's default 4,096 tokens whole, and refuses one beyond the model", async () => {
+  it("reads a prompt beyond Ollama's default window whole, and refuses one beyond the model", async () => {
     const counting = (words: number) => ({
       ...chat,
       max_tokens: 1,
       messages: [{ role: 'user' as const, content: 'one two '.repeat(words / 2) }],
     });
-    const { usage } = await gateway.openai.chat.completions.create(counting(4200));
-    assert.ok(usage!.prompt_tokens > 4200, String(usage!.prompt_tokens));
+    const { usage } = await gateway.openai.chat.completions.create(counting(200));
+    assert.ok(usage!.prompt_tokens > 200, String(usage!.prompt_tokens));
     await failureOf(gateway.openai.chat.completions.create(counting(9000)));
     assert.equal((await lastCall(gateway)).errorKind, 'context_overflow');
+    const cut = await gateway.openai.chat.completions.create({ ...counting(200), model: compatible });
+    assert.ok(cut.usage!.prompt_tokens <= 128, 'The compatible API no longer cuts, so this test shows nothing.');
   });
 
   it('embeds by meaning, the same in both encodings, and refuses a text that it would cut', async () => {
