@@ -1,8 +1,10 @@
-/** The routing simulation over many seeds, and the cost of routing a call: `npx tsx test/bench/routing.ts [seeds]`. */
+/** The routing simulation over many seeds, and the CPU time of routing and saving: `npm run bench -- routing [seeds]`. */
 import { collect } from '../../src/core/answer.ts';
 import { OWNER_CALLER } from '../../src/core/caller.ts';
 import { promptRequest, textMessage } from '../../src/core/request.ts';
 import { classify } from '../../src/routing/index.ts';
+import { requestKey } from '../../src/savings/cache/key.ts';
+import { compress } from '../../src/savings/index.ts';
 import {
   errors,
   failed,
@@ -14,6 +16,7 @@ import {
   sum,
 } from '../routing/simulation.ts';
 import { PLAN, provider, rig, summary } from '../routing/support.ts';
+import { lines, session, toolTurn } from '../savings/support.ts';
 
 const seeds = Array.from({ length: Number(process.argv[2] ?? 20) }, (_, at) => at + 1);
 
@@ -87,3 +90,16 @@ await time('admit and settle, with no budget', async () =>
 await time('read an answer directly', () => collect(open()));
 await time('the same through the dispatcher', async () => collect(await world.dispatcher.send(target, signal, open)));
 await time('learn from 5,000 calls in memory', () => world.learn(), 20);
+
+const output = (turn: number, rows: number) =>
+  lines(rows, (at) => (at % 9 ? `  ✔ handles case ${turn} of ${at}` : `src/part${at}.ts: warning ${turn * at}`));
+const agent = (turns: number, rows: number) =>
+  session(Array.from({ length: turns }, (_, at) => toolTurn(`call_${at}`, output(at, rows))).flat());
+const resent = agent(40, 200);
+const limits = { minTokens: 700, budgetTokens: 50_000 };
+await time('cache key of a resent history of 240 KB', () => requestKey('scope', resent), 2000);
+for (const mode of ['dedupe', 'output', 'outline', 'budget'] as const) {
+  await time(`${mode}: the same history`, () => compress(resent, mode, limits, {}), 200);
+}
+await time('output: a new result of 6 KB', () => compress(agent(1, 200), 'output', limits, {}), 100);
+await time('output: a new result of 600 KB', () => compress(agent(1, 20_000), 'output', limits, {}), 2);

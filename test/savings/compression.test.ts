@@ -50,6 +50,10 @@ describe('compression: output', () => {
       lines(9, (at) => `tests/t_${at % 2}.py::case_${at} PASSED [ 10%]`),
       '[9 lines of passing tests: tests/t_0.py tests/t_1.py]',
     ],
+    "a library's stack frames": [
+      `Error: no\n${lines(6, (at) => `    at step${at} (node_modules/lib/a.js:${at}:1)`)}\n    at mine (src/b.ts:1:1)`,
+      'Error: no\n    at step0 (node_modules/lib/a.js:0:1)\n[5 lines of library stack frames: node_modules/lib/a.js]\n    at mine (src/b.ts:1:1)',
+    ],
     'repeated lines': [lines(9, () => 'error: again'), 'error: again\n[8 more times]'],
     'a log': [
       lines(9, (at) => `2027-01-01 10:00:0${at} INFO polled in ${at} ms`),
@@ -96,6 +100,13 @@ describe('compression: outline', () => {
       assert.equal(await outlined(request), CODE);
   });
 
+  it('does the same for code that the user pasted earlier', async () => {
+    const pasted = textMessage('user', `Look:\n~~~ts\n${CODE}\n~~~\nThanks.`.replaceAll('~', '`'));
+    const turns = [textMessage('assistant', 'Yes?'), pasted, ...later, textMessage('user', 'Now the docs.')];
+    const { messages } = await squeeze(session(turns), 'outline');
+    assert.match((messages[2]!.parts[0] as any).text, /^Look:\n```ts\n\[An outline[^`]*…\n```\nThanks\.$/);
+  });
+
   it('gives a file that is read again in full, not as a reference to its outline', async () => {
     const again = toolTurn('again', CODE, 'read_file', { id: 7 });
     assert.equal(resultsOf(await squeeze(session([...read, ...later, ...again]), 'outline')).at(-1), CODE);
@@ -118,6 +129,14 @@ describe('compression: budget', () => {
       before = sent;
     }
     assert.ok(cuts >= 2 && cuts <= 6, `${cuts} cuts`);
+  });
+
+  it("keeps the user's last message, though an agent's notes and many turns follow it", async () => {
+    const order = textMessage('user', 'Now do the docs.');
+    const [call, result] = turn(99);
+    const noted = { ...result!, parts: [...result!.parts, { type: 'text', text: 'A reminder.' } as const] };
+    const turns = [textMessage('assistant', 'Done.'), order, ...after(40).messages.slice(1), call!, noted];
+    assert.deepEqual((await squeeze(session(turns), 'budget', { budgetTokens: 2000 })).messages[2], order);
   });
 
   it("takes three quarters of the model's window where no budget is set", async () => {

@@ -1,12 +1,11 @@
 import { type ChatRequest, type Message, textMessage } from '../../src/core/request.ts';
-import { chat } from '../support/fixture.ts';
 import type { TestGateway } from '../support/gateway.ts';
 
 type Client = Pick<TestGateway, 'request'>;
 
 /** One chat call at temperature 0. */
 export async function ask(client: Client, content: string, fields: object = {}, headers: Record<string, string> = {}) {
-  const body = { ...chat(content), temperature: 0, ...fields };
+  const body = { model: 'work/large', messages: [{ role: 'user', content }], temperature: 0, ...fields };
   const response = await client.request('POST', '/v1/chat/completions', body, headers);
   const raw = await response.text();
   const json = raw.startsWith('{') ? JSON.parse(raw) : undefined;

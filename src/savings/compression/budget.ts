@@ -8,8 +8,8 @@ export interface Budget {
   /** What the messages may take. */
   readonly tokens: number;
   readonly counter: TokenCounter;
-  /** Stays, wherever it is. */
-  readonly prompt: Message | undefined;
+  /** These stay, wherever they are. */
+  readonly prompts: readonly Message[];
 }
 
 /** Each cut costs the provider's prompt cache, so it frees this share of the budget and then holds for many turns. */
@@ -35,7 +35,7 @@ function noteOn(dropped: readonly Message[]): Message {
 }
 
 /** A cut falls before a reply, so no tool call is parted from its result. The opening, which sets the task, stays. */
-function withoutOldest(messages: readonly Message[], tokens: number, { counter, prompt }: Budget): readonly Message[] {
+function withoutOldest(messages: readonly Message[], tokens: number, { counter, prompts }: Budget): readonly Message[] {
   const opening = messages.findIndex(({ role }) => role === 'assistant');
   let [cut, passed, freed] = [opening, 0, 0];
   for (let at = opening + 1; opening >= 0 && at < messages.length && freed < tokens; at++) {
@@ -45,9 +45,8 @@ function withoutOldest(messages: readonly Message[], tokens: number, { counter, 
   }
   if (cut === opening) return messages;
   const old = messages.slice(opening, cut);
-  const promptAt = old.lastIndexOf(prompt as Message);
   const kept = old
-    .filter(({ role }, at) => role === 'system' || at === promptAt)
+    .filter((message) => message.role === 'system' || prompts.includes(message))
     .map((message) => ({ ...message, parts: message.parts.filter(({ type }) => type !== 'tool_result') }));
   return [...messages.slice(0, opening), noteOn(old), ...kept, ...messages.slice(cut)];
 }

@@ -1,7 +1,7 @@
 import type { Caller } from '../../core/caller.ts';
 import { GatewayError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/provider.ts';
-import { type ChatRequest, lastPrompt, type Message } from '../../core/request.ts';
+import type { ChatRequest, Message } from '../../core/request.ts';
 import { loadTokenizer, type TokenCounter } from '../../core/tokens.ts';
 import { COMPRESSION_MODES, type CompressionMode, type CompressionSettings } from '../settings.ts';
 import { fitBudget } from './budget.ts';
@@ -53,6 +53,13 @@ function firstPastMinimum(request: ChatRequest, minTokens: number, counter: Toke
   });
 }
 
+/** The user's last message. Agents add notes of their own to tool results, so the last without results counts too. */
+function promptsIn(messages: readonly Message[]): Message[] {
+  const spoken = messages.filter(({ role, parts }) => role === 'user' && parts.some(({ type }) => type === 'text'));
+  const typed = spoken.findLast(({ parts }) => parts.every(({ type }) => type !== 'tool_result'));
+  return [...new Set([typed, spoken.at(-1)])].filter((message) => message !== undefined);
+}
+
 export async function compress(
   request: ChatRequest,
   mode: Exclude<CompressionMode, 'off'>,
@@ -64,22 +71,24 @@ export async function compress(
   if (from === -1) return { request, savedTokens: 0 };
   const includes = (other: CompressionMode): boolean =>
     COMPRESSION_MODES.indexOf(mode) >= COMPRESSION_MODES.indexOf(other);
-  const promptIn = (messages: readonly Message[]): Message | undefined => lastPrompt({ ...request, messages });
+  const typed = new Set(
+    promptsIn(request.messages).flatMap(({ parts }) => parts.filter(({ type }) => type === 'text')),
+  );
 
   /** Whatever the user typed was once the last message, so the modes that keep the prefix never change it. */
   function changeable(messages: readonly Message[]): (at: number, inResult: boolean) => boolean {
-    const promptAt = messages.lastIndexOf(promptIn(messages) as Message);
-    return (at, inResult) => at >= from && (inResult || (includes('outline') && at < promptAt));
+    const isOld = (at: number): boolean => !messages[at]?.parts.some((part) => typed.has(part));
+    return (at, inResult) => at >= from && (inResult || (includes('outline') && isOld(at)));
   }
 
   // References come last, so that none points at something that was outlined or dropped.
   const finish = (messages: readonly Message[]): readonly Message[] => dedupe(messages, changeable(messages));
   let { messages } = request;
   if (includes('output')) messages = quietenResults(messages, from);
-  if (includes('outline')) messages = outline(messages, promptIn(messages), changeable(messages));
+  if (includes('outline')) messages = outline(messages, promptsIn(messages), changeable(messages));
   const limit = includes('budget') ? Math.min(budgetTokens ?? Infinity, contextTokens * SHARE_OF_CONTEXT) : Infinity;
   const tokens = limit - counter.request({ ...request, messages: [] });
-  messages = fitBudget(messages, { tokens, counter, prompt: promptIn(messages) }, finish);
+  messages = fitBudget(messages, { tokens, counter, prompts: promptsIn(messages) }, finish);
 
   const compressed = { ...request, messages };
   return { request: compressed, savedTokens: Math.max(0, counter.request(request) - counter.request(compressed)) };

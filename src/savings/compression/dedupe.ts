@@ -23,6 +23,7 @@ interface Repeat {
 /** A shorter repeat is not worth a reference. */
 const MIN_CHARACTERS = 400;
 const LINES_PER_BLOCK = 4;
+const SHORTEST_BLOCK = 32;
 const QUOTED_CHARACTERS = 60;
 
 function endsBlock(line: string): boolean {
@@ -37,7 +38,7 @@ function blocksOf(text: string): Block[] {
   let [start, end] = [0, 0];
   for (const line of text.split('\n')) {
     end = Math.min(text.length, end + line.length + 1);
-    if (end === start || (end < text.length && !endsBlock(line))) continue;
+    if (end === start || (end < text.length && (end - start < SHORTEST_BLOCK || !endsBlock(line)))) continue;
     blocks.push({ digest: digest(text.slice(start, end)), start, end });
     start = end;
   }

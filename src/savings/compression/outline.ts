@@ -11,7 +11,7 @@ const RECENT_TURNS = 3;
 const LINE_NUMBER = /^ *\d+(?:\t|→| ?\| ?|: )/;
 const DECLARATION =
   /^\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|async|final) )*(?:function\*?|class|interface|enum|struct|trait|impl|def|fn|func|type) +(?:\([^()]*\) )?(\w+)|^\s*(?:[\w<>[\],]+ ){0,5}(?!(?:if|for|while|switch|catch)\b)(\w+)\([^()]*\)[^;(){]*\{$|^(?:export )?const (\w+)/;
-const FENCED = /^(```.*\n)([\s\S]*?)(?=\n```)/gm;
+const FENCED = /^(```.*\n)([\s\S]*?)\n```/gm;
 const LONGEST_SIGNATURE = 300;
 
 function declaredIn(line: string): string | undefined {
@@ -41,7 +41,7 @@ function outlineCode(code: string, mentioned: ReadonlySet<string>): string {
   return outline.length < code.length ? outline : code;
 }
 
-const fileName = (path: string): string => path.slice(path.search(/[^\\/]*$/));
+const fileName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
 const filesIn = (text: string): string[] =>
   pathsIn(text)
     .map(fileName)
@@ -53,12 +53,12 @@ const remembered = rememberRewrites();
 /** Outlines long code from earlier turns, unless the last prompt or a recent tool call is about it. */
 export function outline(
   messages: readonly Message[],
-  prompt: Message | undefined,
+  prompts: readonly Message[],
   mayChange: (at: number, inResult: boolean) => boolean,
 ): Message[] {
   const replies = messages.flatMap(({ role }, at) => (role === 'assistant' ? [at] : []));
   const recentFrom = replies.at(-RECENT_TURNS) ?? 0;
-  const task = textOf(prompt?.parts ?? []);
+  const task = textOf(prompts.flatMap(({ parts }) => parts));
   const files = new Set([...filesIn(task), ...messages.slice(recentFrom).flatMap(filesOfCalls)]);
   const mentioned = new Set(task.match(/\w{4,}/g));
   const calls = answeredCalls(messages);
@@ -69,10 +69,13 @@ export function outline(
       .filter((call) => showsFile(call) && !filesIn(call.arguments).some((name) => files.has(name)))
       .map(({ id }) => id);
     const pasted = mayChange(at, false);
-    return remembered(message, `${aside} ${pasted} ${prompt && digestOf(prompt)}`, (text, result) => {
+    return remembered(message, `${aside} ${pasted} ${prompts.map(digestOf)}`, (text, result) => {
       if (result) return aside.includes(result.callId) ? outlineCode(text, mentioned) : text;
       if (!pasted || filesIn(text).some((name) => files.has(name))) return text;
-      return text.replace(FENCED, (_, fence: string, code: string) => fence + outlineCode(code, mentioned));
+      return text.replace(
+        FENCED,
+        (_, fence: string, code: string) => `${fence}${outlineCode(code, mentioned)}\n\`\`\``,
+      );
     });
   });
 }

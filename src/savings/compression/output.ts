@@ -12,7 +12,7 @@ const ROUTINE: Readonly<Record<string, RegExp>> = {
   'the debug log': /^[\d\s:.,TZ/+[\]-]{8,40}(?:DEBUG|TRACE)\b/i,
 };
 const LOG_LINE = /^[\d\s:.,TZ/+[\]-]{8,40}INFO\b/i;
-const STACK_FRAME = /^\s+at .*(?:node:|node_modules|<anonymous>)/;
+const LIBRARY_FRAME = /^\s+at .*(?:\bnode:|node_modules)/;
 const DIFF = /^(?:diff --git |@@ -\d)/m;
 const MIN_RUN = 3;
 
@@ -33,15 +33,20 @@ function asShown(line: string): string[] {
   return [...drafts.filter((draft) => isErrorLine(draft) || pathsIn(draft).some((path) => !last.includes(path))), last];
 }
 
-/** Lines of one kind, in a row, are folded. */
-function kindOf(line: string, frames: Set<string>): string | undefined {
-  if (isErrorLine(line)) return undefined;
-  if (STACK_FRAME.test(line)) {
-    const known = frames.has(line);
-    frames.add(line);
-    return known ? 'library stack frames shown above' : undefined;
-  }
-  return Object.keys(ROUTINE).find((kind) => ROUTINE[kind]?.test(line));
+/** Names each line's kind, if it has one. Lines of one kind in a row are folded. */
+function lineKinds(): (line: string) => string | undefined {
+  const shownFrames = new Set<string>();
+  let inStack = false;
+  return (line) => {
+    const opensStack = !inStack;
+    inStack = /^\s+at /.test(line);
+    if (!LIBRARY_FRAME.test(line)) {
+      return isErrorLine(line) ? undefined : Object.keys(ROUTINE).find((kind) => ROUTINE[kind]?.test(line));
+    }
+    if (shownFrames.has(line) || !(opensStack || isErrorLine(line))) return 'library stack frames';
+    shownFrames.add(line);
+    return undefined;
+  };
 }
 
 function runsOf<Key>(lines: readonly string[], keyOf: (line: string) => Key): { key: Key; lines: string[] }[] {
@@ -56,7 +61,6 @@ function runsOf<Key>(lines: readonly string[], keyOf: (line: string) => Key): { 
 }
 
 function fold(lines: readonly string[]): string[] {
-  const frames = new Set<string>();
   const named = new Set<string>();
   function note(hidden: readonly string[], what: string): readonly string[] {
     const paths = [...new Set(hidden.flatMap(pathsIn))].filter((path) => !named.has(path));
@@ -71,7 +75,7 @@ function fold(lines: readonly string[]): string[] {
   }
   const shapeOf = (line: string): string =>
     LOG_LINE.test(line) && !isErrorLine(line) ? line.replace(/\d+/g, '0') : line;
-  return runsOf(lines, (line) => kindOf(line, frames)).flatMap(({ key, lines }) =>
+  return runsOf(lines, lineKinds()).flatMap(({ key, lines }) =>
     key ? note(lines, `of ${key}`) : runsOf(lines, shapeOf).flatMap((run) => foldRepeats(run.lines)),
   );
 }
@@ -89,7 +93,8 @@ export function quieten(text: string): string {
   const diffStart = DIFF.exec(plain)?.index ?? plain.length;
   const shown = plain.slice(0, diffStart).split('\n').flatMap(asShown);
   const tidy = SHORTENINGS.reduce(
-    (sofar, [pattern, short]) => sofar.replace(pattern, short),
+    (sofar, [pattern, short]) =>
+      sofar.replace(pattern, (long) => (isErrorLine(long) ? long : long.replace(pattern, short))),
     shown.map((line) => line.trimEnd()).join('\n'),
   );
   return fold(tidy.split('\n')).join('\n') + plain.slice(diffStart);

@@ -35,7 +35,7 @@ export function record(): Recorded[] {
   }
 
   try {
-    run('git', 'git clone --progress --no-local "$ROOT" project', folder);
+    run('git', 'git clone --no-local "$ROOT" project', folder);
     symlinkSync(join(ROOT, 'node_modules'), join(clone, 'node_modules'));
     run('git', 'git log -20');
     run('git', 'git log --stat -5');

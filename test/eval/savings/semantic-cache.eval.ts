@@ -61,7 +61,7 @@ try {
   const paws = readRows('pairs-paws-en.jsonl');
   console.log('| Pairs | Different meaning, hit | Same meaning, hit |\n|-|-|-|');
   const onPaws = await measure('PAWS', paws, hits);
-  await measure('PAWS, similarity alone', paws, similar);
+  await measure('PAWS, first 100, similarity alone', paws.slice(0, 100), similar);
   const everyday = await measure('Questions', questions, hits);
   await measure('Questions, similarity alone', questions, similar);
   for (const { a, b } of [...onPaws.wrong, ...everyday.wrong]) detail(a, b);
