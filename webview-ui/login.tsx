@@ -48,7 +48,7 @@ export function Login({ problem }: { problem: string }): JSX.Element {
         <Button kind="primary" label="Sign in" disabled={task.running} />
         <p class="muted">
           <code>{method === 'token' ? 'llm-gateway token' : 'llm-gateway user add'}</code>{' '}
-          {method === 'token' ? "prints the owner's token." : 'makes an account.'}
+          {method === 'token' ? 'prints yours.' : 'makes an account.'}
         </p>
       </Form>
     </main>

@@ -65,7 +65,7 @@ describe('signing in', () => {
     assert.deepEqual(refused, []);
 
     await gateway.json('DELETE', '/api/dashboard/users/anna');
-    await page.getByRole('navigation').getByRole('link', { name: 'Overview' }).click();
+    await gateway.json('DELETE', '/api/dashboard/calls?user=anna');
     await shows(page, 'Sign in to LLM Gateway', 'wrong or has expired');
   });
 });

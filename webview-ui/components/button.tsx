@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeError } from '../data/response.ts';
 import type { Task } from '../data/task.ts';
+import { copyText } from '../host/clipboard.ts';
 import type { PanelName } from '../host-protocol.ts';
 import { go, routeTo } from '../navigation.ts';
 import { Icon } from './icon.tsx';
@@ -75,7 +76,7 @@ export function RunButton({
 }
 
 export function CopyButton({ text, subject }: { text: () => string; subject: string }): JSX.Element {
-  const copy = (): Promise<void> => navigator.clipboard.writeText(text()).then(() => toast('Copied.'));
+  const copy = (): Promise<void> => copyText(text()).then(() => toast('Copied.'));
   return <Button kind="icon" icon="copy" label="Copy" subject={subject} onClick={copy} />;
 }
 

@@ -1,5 +1,6 @@
 import { accepted } from '../data/response.ts';
 import { createStore } from '../store.ts';
+import { copyText } from './clipboard.ts';
 import { type Host, TOKEN_VARIABLE } from './host.ts';
 
 const TOKEN_KEY = 'llm-gateway-token';
@@ -35,7 +36,7 @@ export function browserHost(): Host {
       Object.assign(document.createElement('a'), { href, download: fileName }).click();
       URL.revokeObjectURL(href);
     },
-    copyWithToken: (text) => navigator.clipboard.writeText(text.split(TOKEN_VARIABLE).join(tabToken.get() ?? '')),
+    copyWithToken: (text) => copyText(text.split(TOKEN_VARIABLE).join(tabToken.get() ?? '')),
   };
 }
 

@@ -81,7 +81,7 @@ function Toolbar({ query }: { query: ReturnType<typeof toQuery> }): JSX.Element 
           pressed={expanded}
           onClick={() => setExpanded(!expanded)}
         />
-        <Button kind="icon" icon="export" label="Export" onClick={() => exportCalls(query)} />
+        <Button kind="icon" icon="save" label="Export" onClick={() => exportCalls(query)} />
         <Button kind="icon" icon="clear-all" label="Delete all calls" onClick={deleteAll} />
       </div>
       {expanded && <FilterFields />}

@@ -17,6 +17,10 @@ import { Switch } from './switch.tsx';
 
 const MEMORY = '/v1/memory';
 const FIELDS = { subject: 'The project', relation: 'is tested with', value: 'mocha' };
+const ACTIONS = [
+  { icon: 'edit', label: 'Edit', run: edit },
+  { icon: 'trash', label: 'Forget', run: confirmForget },
+];
 
 export function Memory(): JSX.Element {
   const self = session.get().user?.username ?? '';
@@ -95,24 +99,16 @@ function FactTable({ facts, caller }: { facts: readonly FactView[]; caller: stri
         {
           title: 'Actions',
           kind: 'actions',
-          cell: (fact) => (
-            <>
+          cell: (fact) =>
+            ACTIONS.map(({ run, ...button }) => (
               <Button
+                key={button.icon}
                 kind="icon"
-                icon="edit"
-                label="Edit"
+                {...button}
                 subject={sentenceOf(fact)}
-                onClick={() => edit(caller, fact)}
+                onClick={() => run(caller, fact)}
               />
-              <Button
-                kind="icon"
-                icon="trash"
-                label="Forget"
-                subject={sentenceOf(fact)}
-                onClick={() => confirmForget(caller, fact)}
-              />
-            </>
-          ),
+            )),
         },
       ]}
     />

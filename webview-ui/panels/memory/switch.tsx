@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { type Caller, callerKey, OWNER } from '../../../src/core/caller.ts';
 import { Button } from '../../components/button.tsx';
-import { Badge } from '../../components/icon.tsx';
+import { Section } from '../../components/layout.tsx';
 import { changeSettings, useSettings } from '../../data/settings.ts';
 
 /** Facts do nothing until memory is on for their caller, so the panel says whether it is. */
@@ -13,18 +13,14 @@ export function Switch(caller: Pick<Caller, 'user' | 'name'>): JSX.Element | nul
   const others = memory.callers.filter((each) => each !== entry && each !== callerKey(caller));
   const on = others.length < memory.callers.length;
   const source = memory.model ? `${memory.model} picks up new facts.` : 'Facts are only added by hand.';
+  const toggle = (): Promise<void> =>
+    changeSettings({ path: ['memory', 'callers'], value: on ? others : [...others, entry] });
   return (
-    <div class="card row">
-      <Badge
-        icon={on ? 'pass-filled' : 'circle-large'}
-        tone={on ? 'good' : 'muted'}
-        text={`Memory is ${on ? 'on' : 'off'} for ${name}.`}
-      />
-      <span class="muted grow">{on ? source : 'Its conversations are given no facts.'}</span>
-      <Button
-        label={on ? 'Turn off' : 'Turn on'}
-        onClick={() => changeSettings({ path: ['memory', 'callers'], value: on ? others : [...others, entry] })}
-      />
-    </div>
+    <Section
+      card
+      title={`Memory is ${on ? 'on' : 'off'} for ${name}`}
+      hint={on ? source : 'Its conversations are given no facts.'}
+      actions={<Button label={on ? 'Turn off' : 'Turn on'} onClick={toggle} />}
+    />
   );
 }
