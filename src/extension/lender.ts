@@ -1,7 +1,6 @@
 import type { LentModel, Offer, Order, Report } from '../bridges/editor/protocol.ts';
 import { messageOf } from '../core/errors.ts';
 import type { ChatRequest } from '../core/request.ts';
-import type { GatewayClient } from '../host/contract.ts';
 import type { Session } from './session.ts';
 
 export type AnswerPiece = Report['parts'][number];
@@ -24,37 +23,35 @@ const LOANS = '/api/dashboard/loans';
 /** Lends this window's keys and models to whichever process owns the gateway, also when that is this one. */
 export function startLending(session: Session, keys: () => Promise<Offer['keys']>, models: WindowModels): Lender {
   let offer: Offer = { keys: {}, models: [] };
-  let loan: { readonly client: GatewayClient; readonly path: string } | undefined;
+  /** Sends the offer as it then stands to the gateway of the moment. */
+  let sendOffer = async (): Promise<unknown> => undefined;
   let sending: Promise<unknown> = Promise.resolve();
 
   /** In turn, so that the last to arrive is the latest. Should the gateway go meanwhile, the next gets the offer. */
   async function publish(change: Partial<Offer>): Promise<void> {
     offer = { ...offer, ...change };
-    sending = sending.then(() => loan?.client.json('PUT', loan.path, offer)).catch(() => undefined);
+    sending = sending.then(() => sendOffer()).catch(() => undefined);
     await sending;
   }
 
   session.whileRunning(async (client, gone) => {
-    const { serverSentEvents } = await import('../host/client.ts');
+    const opening = client.request('POST', LOANS, offer, gone);
+    const path = opening.then(({ headers }) => headers.get('location') ?? '');
+    sendOffer = async () => client.json('PUT', await path, offer, gone);
+    const [response, loan, { serverSentEvents }] = await Promise.all([opening, path, import('../host/client.ts')]);
     const calls = new Map<string, AbortController>();
-    const offered = offer;
-    let path = '';
-    for await (const { data } of serverSentEvents(await client.request('POST', LOANS, offered, gone))) {
+    for await (const { data } of serverSentEvents(response)) {
       const order = JSON.parse(data) as Order;
-      if (order.type === 'open') {
-        path = `${LOANS}/${order.loan}`;
-        loan = { client, path };
-        if (offer !== offered) void publish({});
-      } else if (order.type === 'cancel') {
+      if (order.type === 'cancel') {
         calls.get(order.id)?.abort();
-      } else {
-        const cancel = new AbortController();
-        calls.set(order.id, cancel);
-        const send = (report: Report): Promise<unknown> =>
-          client.json('POST', `${path}/calls/${order.id}`, report).catch(() => cancel.abort());
-        const pieces = models.ask(order.vendor, order.request, AbortSignal.any([gone, cancel.signal]));
-        void relay(pieces, models, send).then(() => calls.delete(order.id));
+        continue;
       }
+      const cancel = new AbortController();
+      calls.set(order.id, cancel);
+      const send = (report: Report): Promise<unknown> =>
+        client.json('POST', `${loan}/calls/${order.id}`, report).catch(() => cancel.abort());
+      const pieces = models.ask(order.vendor, order.request, AbortSignal.any([gone, cancel.signal]));
+      void relay(pieces, models, send).then(() => calls.delete(order.id));
     }
   });
 

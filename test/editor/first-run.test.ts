@@ -142,7 +142,7 @@ describe('a new user', () => {
       await gateway.openai.chat.completions.create(ask('work/large'));
       return scene.upstream.requests.at(-1)!.headers.authorization;
     };
-    await window.page.reload();
+    await window.reload();
     await window.statusShows('codex-bridge/large');
     assert.equal(await sentKey(), `Bearer ${KEY}`);
 

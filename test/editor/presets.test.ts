@@ -61,7 +61,7 @@ describe("a folder's workspace.yaml", () => {
     await scene.profile.write('project/workspace.yaml', 'guards: { injection: block }\n');
     await window.notification(`${OFFER} with 1 change`).waitFor();
 
-    await window.page.reload();
+    await window.reload();
     await window.statusShows('work/large');
     await window.pickModel('work/small');
 

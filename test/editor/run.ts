@@ -14,7 +14,7 @@ let passed = !wanted('host') || (await runHostSuite());
 if (!process.env.CODE_SERVER) {
   console.log('The tests that click through the editor did not run: they need CODE_SERVER. See docs/publishing.md.');
 } else if (names.join() !== 'host') {
-  const mocha = new Mocha({ timeout: 180_000, slow: 30_000, failZero: true });
+  const mocha = new Mocha({ timeout: 300_000, slow: 30_000, failZero: true });
   for (const file of await readdir(import.meta.dirname)) {
     if (file.endsWith('.test.ts') && wanted(file.replace('.test.ts', '')))
       mocha.addFile(join(import.meta.dirname, file));

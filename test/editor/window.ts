@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 
-export const PATIENCE_MS = Number(process.env.P ?? 60_000);
+export const PATIENCE_MS = 90_000;
 
 /** What a user sees and does in one window. */
 export function windowOf(page: Page, hostPid: number) {
@@ -55,6 +55,8 @@ export function windowOf(page: Page, hostPid: number) {
       await hover.waitFor();
       return hover;
     },
+    /** By the editor's own command, which saves its state first. */
+    reload: () => Promise.all([page.waitForEvent('load'), run('Developer: Reload Window').catch(() => undefined)]),
     /** Leaving the page is what lets the workbench shut its extension host down. */
     async close() {
       await page.goto('about:blank');

@@ -66,11 +66,14 @@ describe('a window that does not own the gateway', () => {
   });
 
   it('fails its calls with an error worth retrying when it closes', async () => {
+    let asked = false;
     const { owner, guest } = await ownerAndGuest(async function* () {
+      asked = true;
       await guest.session.close();
       yield { type: 'text', text: 'Too late.' };
     });
     await assert.rejects(owner.openai.chat.completions.create(chat('Hi', 'editor/mini')), { status: 503 });
+    assert.ok(asked);
   });
 
   it("is the only kind of caller that may lend: a client's token may not", async () => {

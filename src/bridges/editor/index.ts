@@ -9,8 +9,8 @@ import { editorFactory } from './provider.ts';
 export interface Lending {
   readonly factory: ProviderFactory;
   storedKey(provider: string): string | undefined;
-  /** Returns the function that ends the loan. */
-  open(offer: Offer, send: (order: Order) => void): () => void;
+  open(offer: Offer, send: (order: Order) => void): string;
+  end(loanId: string): void;
   update(loanId: string, offer: Offer): void;
   report(loanId: string, callId: string, report: Report): void;
 }
@@ -42,11 +42,12 @@ export function createLending(changed: () => void): Lending {
     open(offer, send) {
       const loan = createLoan(offer, send);
       setLoans([loan, ...loans]);
-      send({ type: 'open', loan: loan.id });
-      return () => {
-        setLoans(loans.filter((other) => other !== loan));
-        loan.close();
-      };
+      return loan.id;
+    },
+    end(loanId) {
+      const loan = find(loanId);
+      setLoans(loans.filter((other) => other !== loan));
+      loan.close();
     },
     update(loanId, offer) {
       const loan = find(loanId);

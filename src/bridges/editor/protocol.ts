@@ -22,7 +22,6 @@ export type LentModel = Offer['models'][number];
 
 /** The owner sends these, as server-sent events, for as long as a loan lasts. */
 export type Order =
-  | { readonly type: 'open'; readonly loan: string }
   | { readonly type: 'call'; readonly id: string; readonly vendor: string; readonly request: ChatRequest }
   | { readonly type: 'cancel'; readonly id: string };
 

@@ -18,9 +18,10 @@ function tooltipOf({ notes, pools }: Status): vscode.MarkdownString {
 }
 
 export function showStatusBar(session: Session): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem('llmGateway.model', vscode.StatusBarAlignment.Left);
+  // With a priority, passing messages appear after the item and do not push it about.
+  const item = vscode.window.createStatusBarItem('llmGateway.model', vscode.StatusBarAlignment.Left, 1);
   item.name = 'LLM Gateway';
-  session.watch(['state', 'active', 'models', 'wallet', 'calls'], (snapshot) => {
+  session.watch(['state', 'active', 'settings', 'models', 'wallet', 'calls'], (snapshot) => {
     const status = statusOf(snapshot, Date.now());
     item.text = `$(${status.icon}) ${status.label}`;
     item.tooltip = tooltipOf(status);

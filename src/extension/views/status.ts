@@ -61,7 +61,9 @@ function runningStatus({ wallet, calls, active }: Snapshot, models: ModelsView, 
 }
 
 export function statusOf(snapshot: Snapshot, now: number): Status {
-  const { state, models } = snapshot;
+  const { state, settings } = snapshot;
+  // The list of models waits for the slowest provider.
+  const models = snapshot.models ?? (settings && { ...settings.settings, providers: [] });
   const down = { pools: [], command: 'start' } as const;
   if (state.status === 'stopped') {
     return {

@@ -9,9 +9,9 @@ export function lendingRoutes(app: App, { lending }: Services): void {
   app.post('/api/dashboard/loans', async (c) => {
     const offer = await readInput(c, offerSchema);
     const { outgoing } = c.env;
-    outgoing.writeHead(200, EVENT_STREAM);
-    const end = lending.open(offer, (order) => outgoing.write(`data: ${JSON.stringify(order)}\n\n`));
-    onHangUp(outgoing, end);
+    const loan = lending.open(offer, (order) => outgoing.write(`data: ${JSON.stringify(order)}\n\n`));
+    outgoing.writeHead(200, { ...EVENT_STREAM, location: `${c.req.path}/${loan}` }).flushHeaders();
+    onHangUp(outgoing, () => lending.end(loan));
     return RESPONSE_ALREADY_SENT;
   });
 
