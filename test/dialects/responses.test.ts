@@ -5,7 +5,7 @@ import { textAnswer } from '../../src/core/answer.ts';
 import { createStoredResponses } from '../../src/dialects/openai-responses/stored.ts';
 import { sendJson } from '../support/upstream.ts';
 import { data, eventsOf, SPELLINGS } from './frames.ts';
-import { SCHEMA, sendFrames, toolIn, useGateway } from './support.ts';
+import { SCHEMA, toolIn, useGateway } from './support.ts';
 
 const PATCH = '*** Begin Patch\n"a\\b"\n*** End Patch';
 const format = { type: 'grammar', syntax: 'lark', definition: 'start: patch' };
@@ -59,9 +59,14 @@ describe('the Responses API', () => {
       type: 'response.failed',
       response: { error: { code: 'context_length_exceeded', message: 'Too long.' } },
     };
-    const frames = SPELLINGS.responses.frames({ text: 'Yes.' }, 'large').slice(0, 4);
-    rig.answerWith((_, response) => sendFrames(response, [...frames, ...Array(20).fill(': wait\n\n'), data(failure)]));
-    const [error, failed] = eventsOf((await rig.call('responses', 'responses/large', { stream: true })).text).slice(-2);
+    let fail = () => {};
+    rig.answerWith((_, response) => {
+      fail = () => response.end(data(failure));
+      return { text: 'Yes.', frames: 4 };
+    });
+    const begun = await rig.post('responses', 'responses/large', { stream: true });
+    fail();
+    const [error, failed] = eventsOf(await begun.text()).slice(-2);
     assert.deepEqual([error.type, error.code, failed.type], ['error', 'context_length_exceeded', 'response.failed']);
     assert.deepEqual([failed.response.status, failed.response.error.code], ['failed', 'context_length_exceeded']);
   });

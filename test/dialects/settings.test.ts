@@ -62,6 +62,10 @@ const CACHED_USAGE = {
   anthropic: { input_tokens: 20, output_tokens: 5, cache_read_input_tokens: 80 },
 };
 
+/** Without the cache markers that the gateway adds to a long prompt. */
+const unmarked = (body: object) =>
+  JSON.parse(JSON.stringify(body, (key, value) => (key === 'cache_control' ? undefined : value)));
+
 function assertHolds(actual: any, expected: object, deep = false) {
   for (const [key, value] of Object.entries(expected)) {
     if (deep && typeof value === 'object') assertHolds(actual[key], value, deep);
@@ -78,7 +82,7 @@ describe("a request's settings", () => {
         const more = { tools: [toolIn(client)], ...spelled[client] };
         for (const upstream of UPSTREAMS) {
           const expected = spelled[upstream];
-          if (expected) assertHolds((await rig.call(client, `${upstream}/large`, more)).sent, expected);
+          if (expected) assertHolds(unmarked((await rig.call(client, `${upstream}/large`, more)).sent), expected);
           else assert.match((await rig.refused(client, `${upstream}/large`, more)).error.message, /cannot take/);
         }
       });
