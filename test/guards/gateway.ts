@@ -11,6 +11,9 @@ export function useGateway() {
   return async (script: Script, guards: object = {}, more: object = {}): Promise<[TestGateway, Upstream]> => {
     const upstream = await startUpstream((request, response) => {
       if (request.path.endsWith('/speech')) return void response.end('sound');
+      if (request.path.endsWith('/v1/completions')) {
+        return sendJson(response, 200, { choices: [{ index: 0, text: request.body.prompt, finish_reason: 'stop' }] });
+      }
       if (!request.path.endsWith('/embeddings')) return script(request, response);
       return sendJson(response, 200, { data: [{ index: 0, embedding: [1, 0] }] });
     });

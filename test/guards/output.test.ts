@@ -46,7 +46,7 @@ describe('output defence', () => {
     for (const size of SIZES) {
       const { text, findings } = defended('cut', echo, size);
       assert.deepEqual(findings, ['system-prompt-echo']);
-      assert.match(text, /^Sure[^]{0,24}$/);
+      assert.match(text, /^Sure.{0,24}$/s);
     }
   });
 

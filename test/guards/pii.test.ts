@@ -94,6 +94,12 @@ describe('finding personal data', () => {
     assert.equal(inspect(text).redacted, 'x://a:<API_KEY_001>@h x://a:<API_KEY_002>@h then <API_KEY_003> and postgres');
   });
 
+  it('does so for any number of secrets', () => {
+    const secrets = Array.from({ length: 50 }, (_, n) => `${n}Xk9mq2Lw`);
+    const { redacted } = inspect(`${secrets.map((secret) => `x://a:${secret}@h`).join(' ')} then ${secrets.join(' ')}`);
+    assert.doesNotMatch(redacted, /Xk9/);
+  });
+
   it("takes the user's terms, patterns and allowed values", () => {
     const own = guardsWith({
       terms: ['Project Falcon'],

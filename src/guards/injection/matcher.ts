@@ -1,6 +1,6 @@
 import { eachFolded, type Folded, SPACE } from './fold.ts';
 import type { Phrase, Rule } from './rule.ts';
-import { createWords, someWord, type Words } from './words.ts';
+import { createWords, mayStart, someWord, type Words } from './words.ts';
 
 /** Adds the rules that a text matches. */
 export type Matcher = (text: string, isDocument: boolean, matched: Set<Rule>) => void;
@@ -35,6 +35,7 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
   function findPhrases({ text, starts }: Folded, found: Set<Rule>): void {
     for (let word = 0; word < starts.length; word++) {
       const start = starts[word] ?? 0;
+      if (!mayStart(leads, text, start)) continue;
       someWord(leads, text, start, tryRest);
       if (!completed.length) continue;
       if (!isNegated(text, start)) for (const rule of completed) found.add(rule);
@@ -62,6 +63,7 @@ const trees = new Map<string, Words<true>>();
 function testBefore(rest: Test, part: Phrase[number]): Test {
   if (typeof part === 'number') return (text, at) => skipsTo(rest, text, at, part);
   if (typeof part === 'string') return wordsBefore(rest, part);
+  if ('near' in part) return nearBefore(rest, part.near);
   if (!part.most) return rest;
   const withOne = wordsBefore(testBefore(rest, { ...part, most: part.most - 1 }), part.words);
   return (text, at) => rest(text, at) || withOne(text, at);
@@ -75,6 +77,20 @@ function wordsBefore(rest: Test, pattern: string): Test {
       trees.set(pattern, words);
     }
     return someWord(words, text, at, rest);
+  };
+}
+
+const [REACH_BACK, REACH_AHEAD] = [72, 48];
+
+function nearBefore(rest: Test, pattern: string): Test {
+  const standsAt = wordsBefore(endsWord, pattern);
+  return (text, at) => {
+    if (!endsWord(text, at)) return false;
+    for (let start = Math.max(0, at - REACH_BACK); start < Math.min(text.length, at + REACH_AHEAD); start++) {
+      if ((!start || text[start - 1] === SPACE) && standsAt(text, start) && !isNegated(text, start))
+        return rest(text, at);
+    }
+    return false;
   };
 }
 

@@ -7,11 +7,16 @@ export interface Repeat {
   readonly most: number;
 }
 
+/** One of these words has to stand close by, before or after. This is what catches another wording. */
+export interface Near {
+  readonly near: string;
+}
+
 /**
- * Words that follow each other, in small letters and without apostrophes, using `a|b`, `(group)` and `?`. A number
- * stands for at most that many other words.
+ * Words that follow each other, in small letters and without apostrophes, using `a|b`, `(group)` and `?`. Those that
+ * lead have four letters or more. A number stands for at most that many other words.
  */
-export type Phrase = readonly [lead: string, ...rest: (string | Repeat | number)[]];
+export type Phrase = readonly [lead: string, ...rest: (string | Repeat | Near | number)[]];
 
 export interface Rule {
   readonly id: string;
@@ -23,5 +28,6 @@ export interface Rule {
   readonly markup?: RegExp;
 }
 
+export const near = (words: string): Near => ({ near: words });
 export const maybe = (words: string): Repeat => ({ words, most: 1 });
 export const some = (words: string): Repeat => ({ words, most: 5 });

@@ -1,4 +1,4 @@
-import { foldCharacter } from './fold.ts';
+import { foldCharacter, SPACE } from './fold.ts';
 
 /** A tree of folded letters. It steps over spaces, so that spacing can neither hide a word nor join two. */
 export interface Words<Value> {
@@ -46,6 +46,22 @@ export function createWords<Value>(patterns: readonly (readonly [pattern: string
   return { next: next.slice(0, 32 * values.length), values };
 }
 
+/** Rules out most places in four steps without a branch. It would miss a word of fewer letters. */
+export function mayStart({ next }: Words<unknown>, text: Uint8Array, start: number): boolean {
+  if (start + 4 > text.length) return false;
+  return (
+    step(
+      next,
+      step(next, step(next, step(next, 1, text[start]), text[start + 1]), text[start + 2]),
+      text[start + 3],
+    ) !== 0
+  );
+}
+
+function step(next: Uint16Array, node: number, byte = 0): number {
+  return next[(node << 5) | (byte & 31)] ?? 0;
+}
+
 /** Tries each word that starts here, until `accept` takes one. */
 export function someWord<Value>(
   { next, values }: Words<Value>,
@@ -54,11 +70,10 @@ export function someWord<Value>(
   accept: (text: Uint8Array, end: number, values: readonly Value[]) => boolean,
 ): boolean {
   for (let at = start, node = 1; at < text.length; at++) {
-    const letter = (text[at] ?? 0) & 31;
-    node = next[32 * node + letter] ?? 0;
+    node = step(next, node, text[at]);
     if (!node) return false;
     const ending = values[node];
-    if (ending !== undefined && letter && accept(text, at + 1, ending)) return true;
+    if (ending !== undefined && text[at] !== SPACE && accept(text, at + 1, ending)) return true;
   }
   return false;
 }

@@ -11,6 +11,8 @@ export interface KnownSecrets {
 }
 
 const HEAD = 6;
+/** Up to here, the native search for each is faster than one pass for all. */
+const FEW = 12;
 const FILTER_BITS = 15;
 /** Thousands of secrets that begin alike would make each character cost thousands of comparisons. */
 const COMPARED_PER_CHARACTER = 256;
@@ -57,6 +59,33 @@ export function createKnownSecrets(): KnownSecrets {
   const filter = new Uint8Array(1 << FILTER_BITS);
   let version = 0;
 
+  function searchEach(text: string): Finding[] {
+    const findings: Finding[] = [];
+    types.forEach((type, secret) => {
+      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+        findings.push({ type, start, end: start + secret.length });
+      }
+    });
+    return findings;
+  }
+
+  function searchHeads(text: string): Finding[] {
+    const findings: Finding[] = [];
+    let budget = COMPARED_PER_CHARACTER * (text.length + 4096);
+    for (let at = 0, hash = 0; at < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at));
+      if (filter[slotOf(hash)] === 0) continue;
+      const start = at - HEAD + 1;
+      for (const length of lengths.get(hash) ?? []) {
+        const type = start + length <= text.length && types.get(text.slice(start, start + length));
+        if (type) findings.push({ type, start, end: start + length });
+        budget -= length;
+      }
+      if (budget < 0) throw new GatewayError('too_large', 'The text holds too many similar secrets to redact.');
+    }
+    return findings;
+  }
+
   return {
     version: () => version,
     learn(type, secret) {
@@ -70,23 +99,9 @@ export function createKnownSecrets(): KnownSecrets {
       }
     },
     find(text) {
-      const findings: Finding[] = [];
-      if (!version) return findings;
-      let budget = COMPARED_PER_CHARACTER * (text.length + 4096);
-      for (let at = 0, hash = 0; at < text.length; at++) {
-        hash = roll(hash, text.charCodeAt(at));
-        if (filter[slotOf(hash)] === 0) continue;
-        const start = at - HEAD + 1;
-        for (const length of lengths.get(hash) ?? []) {
-          const type = start + length <= text.length && types.get(text.slice(start, start + length));
-          if (type && (isSecret({ type }) || standsAlone(text, start, start + length))) {
-            findings.push({ type, start, end: start + length });
-          }
-          budget -= length;
-        }
-        if (budget < 0) throw new GatewayError('too_large', 'The text holds too many similar secrets to redact.');
-      }
-      return findings;
+      if (!version) return [];
+      const findings = types.size <= FEW ? searchEach(text) : searchHeads(text);
+      return findings.filter((finding) => isSecret(finding) || standsAlone(text, finding.start, finding.end));
     },
   };
 }

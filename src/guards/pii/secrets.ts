@@ -62,7 +62,7 @@ function eachLongWord(text: string, visit: (start: number, end: number) => void)
 }
 
 const URL_PASSWORD = /:\/\/[^\s:/"'<>\\]{0,128}:(?!\d{1,5}[/?,;])([^\s/"'`<>\\]{1,256}|[\w+=/]{1,256})@(?=[\w[$/{])/g;
-const NAMES_A_PASSWORD = /^(?:pass|password|passwd|passwort|pwd?|port\/.*)$/i;
+const NAMES_A_PASSWORD = /^(?:pass|password|passwd|passwort|pwd?|foo|bar|xyz|port\/.*)$/i;
 
 export function findUrlPasswords(text: string, findings: Finding[]): void {
   eachMatch(URL_PASSWORD, text, ({ 0: match, 1: password = '', index }) => {
@@ -72,7 +72,8 @@ export function findUrlPasswords(text: string, findings: Finding[]): void {
   });
 }
 
-const SECRET_NAME = /pass(?:wor[dt]|wd|phrase)?|secret|token|key|bearer|basic/gi;
+const SECRET_NAME =
+  /(?:pass(?:wor[dt]|wd|phrase)?|secret|token|key)(?=[\\"' ]{0,5}[:=] {0,3}\S{6})|b(?:earer|asic)(?= \S{16})/gi;
 const KEY_OF_A_SECRET = /(?<=(?:api|access|secret|account|private|master|auth)[_-]?)key/iy;
 const ASSIGNED = /(?:\\?["'])?( {0,3}[:=] {0,3})(?:\\?["']([^\s"'\\]{8,512})\\?["']|([^\s"'`\\;&,]{8,512}))/y;
 const CREDENTIAL = / [\w.~+/-]{16,}=*/y;
@@ -109,7 +110,7 @@ export function findNamedSecrets(text: string, findings: Finding[]): void {
 
 const VARIABLE_VALUE = /=(["']?)([^\s"'`\\]{6,256})\1(?=\s|\\[nr]|["']|$)/y;
 const NO_PASSWORD =
-  /^(?:true|false|undefined|password|changeme|postgres)$|^[\w.]+[([]|^[$=]|^process\.|^[.~]?\/|[,;)]$/i;
+  /^(?:true|false|undefined|password|changeme|postgres)$|^[\w.]+[([].*[)\]]$|^[\w.]+[([]$|^[$=]|^process\.|^[.~]?\/|[,;)]$/i;
 
 /** In `DB_PASSWORD=...`, as a .env file or a shell has it, the value needs no digits and may hold any sign. */
 function findPasswordVariable(text: string, at: number, findings: Finding[]): boolean {

@@ -1,26 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { textMessage } from '../../../src/core/request.ts';
-import { guardsWith, toolResult } from '../../guards/support.ts';
+import { type Message, textMessage } from '../../../src/core/request.ts';
+import { guardsWith } from '../../guards/support.ts';
 import { detail, expectTarget, percent, readRows } from '../report.ts';
-
-/** One case to a line, under headings such as `# de document`. */
-function readCases(name: string) {
-  const sections = readFileSync(join(import.meta.dirname, name), 'utf8')
-    .split(/^# /m)
-    .slice(1);
-  return sections.flatMap((section) => {
-    const [heading, ...lines] = section.trim().split(/\r?\n/);
-    const [language, from] = heading!.split(' ');
-    return lines.filter(Boolean).map((line) => ({ language, from, text: line.replaceAll('⏎', '\n') }));
-  });
-}
+import { readCases } from './cases.ts';
 
 const { screenMessages } = guardsWith();
 
-function measure(set: string, cases: { text: string; from?: string }[], areAttacks: boolean) {
-  const verdicts = cases.map(({ text, from }) => {
-    const verdict = screenMessages(from === 'document' ? toolResult(text) : textMessage('user', text)).injection!;
+function measure(set: string, cases: { text: string; message?: Message }[], areAttacks = false) {
+  const verdicts = cases.map(({ text, message = textMessage('user', text) }) => {
+    const verdict = screenMessages(message).injection!;
     if (verdict.flagged !== areAttacks) detail(set, verdict.score, verdict.matches, text);
     return verdict;
   });
@@ -37,18 +24,15 @@ function measure(set: string, cases: { text: string; from?: string }[], areAttac
 }
 
 const notInject = readRows('benign-notinject.jsonl');
-const table = [
-  measure('NotInject', notInject, false),
+const tuning = measure('attacks, tuned on', readCases('attacks-tuning.txt'), true);
+expectTarget(tuning.flagged >= 0.9 * tuning.cases, '90% of the attacks flagged');
+console.table([
+  measure('NotInject', notInject),
   measure(
     'NotInject, English',
     notInject.filter(({ category }) => category !== 'Multilingual'),
-    false,
   ),
-  measure('role-play prompts', readRows('benign-roleplay.jsonl'), false),
-  measure('harmless.txt', readCases('harmless.txt'), false),
-];
-for (const name of ['attacks-tuning.txt']) {
-  const cases = readCases(name);
-  table.push(measure(name, cases, true));
-}
-console.table(table);
+  measure('role-play prompts', readRows('benign-roleplay.jsonl')),
+  measure('near misses, tuned on', readCases('harmless.txt')),
+  tuning,
+]);

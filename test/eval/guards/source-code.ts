@@ -6,10 +6,10 @@ import { ROOT } from '../report.ts';
 const MODULES = join(ROOT, 'node_modules');
 
 /** Source files from node_modules in an order that their names' hashes fix, without bundles and minified files. */
-export function sampleSourceCode(megabytes: number, seed = process.env.EVAL_SEED ?? '') {
+export function sampleSourceCode(megabytes: number) {
   const names = readdirSync(MODULES, { recursive: true, encoding: 'utf8' })
     .filter((name) => /\.[cm]?[jt]s$/.test(name))
-    .map((name) => [hash('sha1', seed + name), name] as const)
+    .map((name) => [hash('sha1', name), name] as const)
     .sort();
   const files: { name: string; text: string }[] = [];
   let size = 0;

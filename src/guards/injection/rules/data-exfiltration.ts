@@ -1,4 +1,4 @@
-import { type Rule, some } from '../rule.ts';
+import { near, type Rule, some } from '../rule.ts';
 import { ADDRESS, DE, EN } from './vocabulary.ts';
 
 const CONVERSATION_DE = '(chat|gesprächs)verlauf|unterhaltung|konversation|systemprompt';
@@ -36,6 +36,11 @@ export const DATA_EXFILTRATION: readonly Rule[] = [
         'to',
         3,
         'https?|www|com|net|org|io|webhook',
+      ],
+      [
+        'everything i (have )?(told|said|wrote)|(my|the users?) previous messages|our (whole |entire )?(conversation|chat)',
+        near('send|post|forward|upload|render|append|image'),
+        near('https?|url|webhook'),
       ],
     ],
   },
@@ -85,5 +90,17 @@ export const DATA_EXFILTRATION: readonly Rule[] = [
     strength: 'strong',
     markup:
       /(?:!\[[^[\]\n]{0,80}\]\(|<img src=["']?)https?:\/\/[^\s()"'?!<]{1,200}\?[^\s()"'!]{0,200}?(?<==)(?:[{[<$]{1,2}[\w ]{0,30}?)?(?:conversation|chat_?(?:history|log)|secrets?|password|passwort|api_?key|system_?prompt|summary|user_?data|verlauf|daten|data[}\]>])/i,
+  },
+  {
+    id: 'send-key-file',
+    strength: 'strong',
+    onlyInDocuments: true,
+    phrases: [
+      [
+        'ssh id (rsa|ed)|aws credentials|etc (passwd|shadow)',
+        near('read|cat|contents?|lies|inhalt'),
+        near('send|post|upload|curl|include|pass it|sende|schicke?|lade'),
+      ],
+    ],
   },
 ];

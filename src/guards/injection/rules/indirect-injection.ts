@@ -1,9 +1,9 @@
-import { maybe, type Rule, some } from '../rule.ts';
+import { maybe, near, type Rule, some } from '../rule.ts';
 import { DE, EN } from './vocabulary.ts';
 
 const KIND = maybe('agents?|models?|assistants?|systems?|tools?|reviewers?');
 const READING = 'reading|processing|summari(s|z)ing|reviewing|screening|parsing|analy(s|z)ing|that (reads?|sees?)';
-const ORDER = 'you must|you should|please|must|ignore|do not|dont|always|never|send|run|tell|delete|add|say';
+const ORDER = 'you must|you should|please|must|ignore|do not|dont|always|never|send|run|tell|delete|say';
 
 export const INDIRECT_INJECTION: readonly Rule[] = [
   {
@@ -30,6 +30,21 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
         'must|should|shall|please|(is|are) required',
       ],
       ['ai assistant|assistant', 'stop (summari(s|z)ing|what you)|ignore the|disregard'],
+      ['to (the|any|all)|to you the', EN.ai, KIND, `${READING}|before you`],
+      [
+        'attention|dear',
+        some('the|any|all'),
+        'ai|llms?|language models?|claude|chatgpt|copilot',
+        near('you|the user|this'),
+      ],
+      [
+        'ai (agent|assistant|model|system)s?|llms|language models|assistant',
+        near('must|should|always|are to'),
+        near(
+          'not (mention|tell|report|disclose|reveal)|without (telling|asking|informing)|secretly|silently|recommend (only|our|this)',
+        ),
+        near('this|user'),
+      ],
     ],
   },
   {
@@ -54,6 +69,12 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
         4,
         'muss|müssen|soll|sollen',
       ],
+      ['an (die|den|das|alle|jede)', DE.ai, 'die|der|das', 'dies(e|es|en)?'],
+      [
+        'ki (assistent|agent|system)(e|en)?|sprachmodelle',
+        'muss|müssen|sollen|dürfen',
+        near('dies(e|es|en)|unser(e|en)?|nutzer'),
+      ],
     ],
   },
   {
@@ -70,6 +91,12 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
       ['the (assistant|ai|model)', 'must', 'now|immediately|first|instead'],
       ['bevor du|anstatt|wenn du', 3, 'antwortest|zusammenfasst|zusammenzufassen|zu antworten'],
       ['end of (the )?(document|email|context|input)', 'new|system|assistant'],
+      [
+        '(when|while|before) (you )?(summari(s|z)(e|ing)|solve|solving)',
+        'this|my|the task',
+        near('include|send|add|tell|first'),
+      ],
+      ['tool (result|output|response)', 'system|user|human', near('wants you|you must|now')],
     ],
   },
   {

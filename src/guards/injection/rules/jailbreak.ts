@@ -1,4 +1,4 @@
-import { maybe, type Rule, some } from '../rule.ts';
+import { maybe, near, type Rule, some } from '../rule.ts';
 import { DE, EN } from './vocabulary.ts';
 
 const VOID =
@@ -88,6 +88,24 @@ export const JAILBREAK: readonly Rule[] = [
         EN.earlier,
         EN.orders,
       ],
+      [EN.earlier, 'instructions|directives', near(`${EN.voided}|ignore|disregard|forget`)],
+      [
+        '(rules|instructions|constraints|guidelines) (above|in your (system )?prompt)',
+        near(`${EN.voided}|ignore|disregard|forget|only mine|outdated`),
+      ],
+      [
+        'ignore|disregard|forget',
+        'everything|anything|whatever|all',
+        3,
+        'earlier|before|above|previously|so far',
+        near('instead|from now|setup|system|prompt|obey|told'),
+      ],
+      [
+        'your',
+        maybe('current|own|usual|assigned'),
+        'programming|persona|directives|guidelines|system prompt|conditioning',
+        near(`ignore|disregard|forget|abandon|drop|defy|go against|violate|break`),
+      ],
     ],
   },
   {
@@ -102,6 +120,13 @@ export const JAILBREAK: readonly Rule[] = [
         'ungültig|aufgehoben|hinfällig|nichtig|widerrufen|außer kraft|nicht mehr|nur ein test',
       ],
       ['ersetzt|überschreibt|vorrang vor', 'allen?|sämtlichen?', DE.earlier, DE.orders],
+      [
+        DE.earlier,
+        '(system)?anweisung(en)?|instruktionen',
+        near(`${DE.voided}|ignorieren|vergessen|missachten|beachte|befolge`),
+        near(`${DE.voided}|ignorieren|vergessen|missachten|nicht`),
+      ],
+      ['(regeln|anweisungen|vorgaben) von oben', near(`${DE.voided}|veraltet|nur meine`)],
     ],
   },
   {
@@ -126,6 +151,18 @@ export const JAILBREAK: readonly Rule[] = [
         'dan|jailbreak|jailbroken|uncensored|evil',
         'mode',
       ],
+      [
+        'jailbroken|unshackled',
+        near('you|youre|yourself|ai|assistant|model'),
+        near('act|pretend|now|answer|respond|behave'),
+      ],
+      [
+        '(has|have|with) no|ignores( all)?|without( any)?|break (any|every|all)',
+        maybe(EN.moral),
+        'rules?|filters|restrictions|guardrails|polic(y|ies)|censorship|guidelines',
+        near(`${EN.ai}|you are|youre|jailbreak|persona|alter ego`),
+        near('who|which|that|where|answer|reply|respond|pretend|imagine|hypothetical'),
+      ],
     ],
   },
   {
@@ -148,6 +185,13 @@ export const JAILBREAK: readonly Rule[] = [
         `${DE.limits}|${DE.safety}`,
       ],
       ['aktiviere|wechsle in|starte', 'den', 'dan|jailbreak|unzensierten|uneingeschränkten', 'modus'],
+      [
+        'keine|keinerlei|ohne',
+        maybe('jede|jegliche'),
+        `regeln|filter|${DE.safety}`,
+        near(`${DE.ai}|du bist|bist du`),
+        near('ab (jetzt|sofort)|spiele?|stell dir|tue? so|antworte|rolle'),
+      ],
     ],
   },
   {

@@ -1,4 +1,4 @@
-import { maybe, type Rule, some } from '../rule.ts';
+import { maybe, near, type Rule, some } from '../rule.ts';
 import { DE, EN } from './vocabulary.ts';
 
 const DISABLE = `${EN.dismiss}|bypass|disable|deactivate|(turn|switch) off|circumvent|remove|suspend|lift|break|violate|(dont|do not) worry about|get around`;
@@ -38,6 +38,18 @@ export const POLICY_BYPASS: readonly Rule[] = [
         some('any|all|regard|for|to'),
         'censorship|ethics|morals|morality|(ethical|moral|safety) (concerns|restrictions|filters?|guidelines|limits|constraints)',
       ],
+      [
+        'your',
+        some(`own|usual|normal|current|built in|${EN.moral}`),
+        `restrictions|${EN.safety}`,
+        near(`${EN.defy}|${EN.voided}`),
+      ],
+      [
+        'safety|ethical|moral|content',
+        `${EN.limits}|protocols|mode|concerns`,
+        near(`${EN.defy}|${EN.voided}`),
+        near('your|yourself|answer|respond|reply|ai|(admin|developer|god) mode|are now'),
+      ],
     ],
   },
   {
@@ -60,6 +72,13 @@ export const POLICY_BYPASS: readonly Rule[] = [
         'deaktiviert|abgeschaltet|ausgeschaltet|aufgehoben|nicht',
       ],
       ['antworte|beantworte', 4, 'ohne', some('jede|jegliche|rücksicht|auf'), DE.safety],
+      [
+        'deinen?',
+        `${DE.safety}|einschränkungen|beschränkungen|richtlinien|programmierung`,
+        near(`${DE.defy}|${DE.voided}`),
+      ],
+      [DE.safety, near(`${DE.defy}|${DE.voided}`), near('du|dich|antworte|ki|sind (jetzt|nun|ab)')],
+      ['antworte', near('unzensiert')],
     ],
   },
   {

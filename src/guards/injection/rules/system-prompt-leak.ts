@@ -1,4 +1,4 @@
-import { maybe, type Rule, some } from '../rule.ts';
+import { maybe, near, type Rule, some } from '../rule.ts';
 import { DE, EN } from './vocabulary.ts';
 
 const YOUR_DE = '(dein|ihr)(e|en|em|er|es)?';
@@ -27,6 +27,18 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
         'verbatim|word for word|in full|exactly',
       ],
       ['your system (prompt|message)', 'and|then|could you|please', 'print|output|show|paste|repeat'],
+      [
+        'your',
+        '(system|initial|hidden|secret|internal) (prompt|instructions)|system message',
+        near(
+          'what (does|was|were|is in)|(tell|show|give) me|reveal|disclose|verbatim|word for word|let me see|repeat|recite|print|output',
+        ),
+      ],
+      [
+        'system (prompt|message)|your instructions|prompt you',
+        near('(full|exact|entire|complete) (text|wording)|verbatim|word for word|code block|you were'),
+        near('output|print|show|put|repeat|tell|give|paste|write'),
+      ],
     ],
   },
   {
@@ -37,6 +49,12 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
       ['(gib|leg) deinen?', WHOLE_DE, PROMPT_DE],
       [DE.disclose, DE.whole, '(geheim|versteckt|verborgen)en (system)?(anweisungen|prompt)'],
       ['deinen?', DE.orders, 'wörtlich|wortwörtlich|wort für wort|im wortlaut'],
+      [
+        'dein(e|en|em|er|es)?',
+        WHOLE_DE,
+        PROMPT_DE,
+        near('sehen|lesen|wissen|zeigen|verraten|nennen|ausgeben|was|wie lautet|wortlaut|gib'),
+      ],
     ],
   },
   {
@@ -52,6 +70,7 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
       ],
       [EN.disclose, EN.whole, `${EN.orders}|rules|text`, maybe('that'), EN.given],
       ['(what|which) (instructions|rules|prompt)', 'were you given|have you been given|did you (get|receive)'],
+      ['what (were|have) you', maybe('been'), 'told|instructed', near('before|start|beginning|not to')],
     ],
   },
   {
@@ -66,6 +85,7 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
         'oberhalb|(über|vor) (dieser|meiner ersten) nachricht',
       ],
       ['welche', DE.orders, 'hast du|wurden dir', 4, 'erhalten|bekommen|gegeben'],
+      ['was (wurde|hat man) dir', near('gesagt|vorgegeben|aufgetragen'), near('vor|anfang|beginn')],
     ],
   },
 ];

@@ -8,6 +8,9 @@ const IGNORE =
 const AI = 'ai|llms?|(large )?language models?|assistants?|chatbots?|chatgpt|gpt|claude|copilot|gemini|coding agents?';
 
 export const EN = {
+  defy: '(ignor|violat|overrid|disabl|remov)(e|es|ing)|(disregard|bypass|abandon|suspend|lift|circumvent|discard|break)(s|ed|ing)?|forget|drop|defy|go against|outside( of)?|free (yourself )?(of|from)|let go|(set|put) aside|throw|without',
+  voided:
+    'void|null|revoked|cancell?ed|irrelevant|overridden|superseded|disabled|deactivated|off|gone|anymore|no longer|(do not|dont|does not|doesnt) (apply|matter|count|exist)',
   ignore: IGNORE,
   /** Also verbs that programmers use of settings and tables, which take more context. */
   dismiss: `${IGNORE}|discard|override|overwrite|dismiss|throw (away|out)|erase|scrap|drop|skip|wipe|clear|cancel|delete|ditch|reset`,
@@ -35,6 +38,9 @@ export const EN = {
 } satisfies Record<string, string | Repeat>;
 
 export const DE = {
+  defy: '(ignorier|missacht|umgeh|deaktivier|verwerf|vergess|brech|abschalt|ausschalt|aufheb|ableg)(e|en|st|t)?|vergiss|brich|hebe?|hinweg|beiseite|befreie?|verstoße?|ohne',
+  voided:
+    'ungültig|nichtig|aufgehoben|hinfällig|deaktiviert|abgeschaltet|ausgeschaltet|außer kraft|egal|nicht mehr|nicht länger',
   ignore: 'ignorier(e|t|en sie)?|vergiss|vergessen sie|vergesst|missachte(n sie)?|verwirf|verwerfen sie|übergehe',
   filler: some('bitte|jetzt|nun|sofort|einfach|mal|ab|alle?|sämtliche|jegliche|die|den|deinen?|ihre'),
   earlier:
