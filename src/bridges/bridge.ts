@@ -51,6 +51,8 @@ export interface Cli {
   readonly workingDirectory: string;
   /** Arguments are visible to every user of the machine: never put a prompt or a key there. */
   launch(args: readonly string[], env?: Environment): Child;
+  /** As soon as it is known, so that doctor shows it even when the start then fails. */
+  reportVersion(version: string): void;
   reportQuota(report: QuotaReport): void;
 }
 
@@ -68,7 +70,6 @@ export interface BridgeModel extends ModelInfo {
 /** A running CLI. */
 export interface Server {
   readonly child: Child;
-  readonly version?: string;
   /** Any cheap request. Even a refusal shows that the CLI is alive. */
   ping(): Promise<unknown>;
   account(): Promise<Account>;
@@ -76,6 +77,8 @@ export interface Server {
   quota?(): Promise<QuotaReport | undefined>;
   /** Sets up a conversation with the request's model, system prompt and tools. It generates nothing yet. */
   open(request: ChatRequest, dropped: Set<string>): Promise<Conversation>;
+  /** Called after each answer, the time to prepare for the next `open`. */
+  restock?(): void;
 }
 
 export interface Turn {

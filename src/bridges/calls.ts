@@ -104,6 +104,7 @@ export function createCalls(
       retireIfStale(live.lease, error);
       // At once, not when the reader gets here: left alone, a CLI would retry or continue.
       if (reason !== 'stop' && reason !== 'tool_calls') live.close();
+      if (reason) setImmediate(() => live.lease.server.restock?.());
     });
     const added = resumed?.added ?? wholeHistory(request, reasoningScope(bridge, context, request));
     if (!feed.ended()) live.conversation.generate({ request, added, dropped, feed }).catch(feed.fail);

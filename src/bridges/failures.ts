@@ -1,6 +1,6 @@
 import { GatewayError } from '../core/errors.ts';
 import { decodeErrorBody } from '../dialects/upstream-errors.ts';
-import type { Bridge } from './bridge.ts';
+import type { Bridge, Cli } from './bridge.ts';
 
 export function signedOut(bridge: Bridge, cause = 'is not signed in'): GatewayError {
   const next = bridge.howToSetKey ?? `Run \`${bridge.signIn}\` in a terminal.`;
@@ -21,7 +21,8 @@ export function notLockable(bridge: Bridge, detail: string): GatewayError {
   );
 }
 
-export function requireVersion(bridge: Bridge, version: string, oldest: string): void {
+export function requireVersion({ bridge, reportVersion }: Cli, version: string, oldest: string): void {
+  reportVersion(version);
   if (version.localeCompare(oldest, 'en', { numeric: true }) < 0) throw tooOld(bridge, `${version}, before ${oldest}`);
 }
 
@@ -51,6 +52,8 @@ export interface VendorFailure {
   readonly status?: number;
   /** The CLI knows that the plan is used up. */
   readonly exhausted?: boolean;
+  /** The limit is this model's own, so the rest of the plan stays open. */
+  readonly modelOnly?: boolean;
   readonly resetsAt?: number;
 }
 
@@ -66,7 +69,8 @@ export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayEr
   const said = `${bridge.display}: ${words}.`;
   if (failure.exhausted || kind === 'quota_exhausted' || EXHAUSTED.test(failure.message)) {
     const retryAfterMs = resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
-    return new GatewayError('quota_exhausted', `${said} Wait for the plan to reset, or pick another model.`, {
+    const next = 'Wait for the plan to reset, or pick another model.';
+    return new GatewayError(failure.modelOnly ? 'rate_limited' : 'quota_exhausted', `${said} ${next}`, {
       retryAfterMs,
     });
   }

@@ -1,11 +1,12 @@
-import { GatewayError, toGatewayError } from '../core/errors.ts';
+import { GatewayError, messageOf, toGatewayError } from '../core/errors.ts';
 import type { ModelInfo, Provider, ProviderStatus } from '../core/provider.ts';
 import type { ProviderHost } from '../providers/factory.ts';
 import { howToSetKey, keyFinder } from '../providers/keys.ts';
 import { loadPriceList, type PriceList } from '../providers/prices.ts';
 import type { ProviderEntry } from '../providers/settings.ts';
-import type { Bridge, BridgeModel, Server } from './bridge.ts';
+import type { Account, Bridge, BridgeModel, Server } from './bridge.ts';
 import { createCalls, retireIfStale } from './calls.ts';
+import { modelList } from './model-list.ts';
 import { type Child, launch } from './process/child.ts';
 import { allowedVariables, searchPath } from './process/environment.ts';
 import { locate } from './process/locate.ts';
@@ -36,7 +37,7 @@ function findKey({ name, entry, host }: BridgeOptions): string | undefined {
 async function startServer(
   bridge: Bridge,
   options: BridgeOptions,
-  scratch: () => Scratch,
+  lent: { scratch(): Scratch; reportVersion(version: string): void },
   adopt: (child: Child) => Child,
 ): Promise<Server> {
   const { name, entry, host } = options;
@@ -47,7 +48,7 @@ async function startServer(
     throw new GatewayError('not_found', `${bridge.display} was not found as \`${command}\`. ${next}`, { status: 424 });
   }
   const apiKey = findKey(options);
-  const { folder, workingDirectory } = scratch();
+  const { folder, workingDirectory } = lent.scratch();
   const inherited = { ...allowedVariables(host.env, bridge.variables), PATH };
   return driver.start({
     bridge,
@@ -57,6 +58,7 @@ async function startServer(
     workingDirectory,
     launch: (args, env) =>
       adopt(launch(bridge, program, args, { cwd: workingDirectory, env: { ...inherited, ...env } })),
+    reportVersion: lent.reportVersion,
     reportQuota: (report) => apiKey || host.reportQuota(bridge.pool, report),
   });
 }
@@ -72,14 +74,22 @@ export function bridgeProvider(row: Bridge, options: BridgeOptions): Provider {
   const metered = usesKey(entry);
   const bridge = metered ? { ...row, howToSetKey: howToSetKey(name, entry, []) } : row;
   let scratch: Scratch | undefined;
+  let version: string | undefined;
+  const remembered = modelList(host.dataDir, entry);
   let prices: PriceList | undefined;
   let listed: readonly BridgeModel[] = [];
   const fullName = (name: string): string => listed.find((model) => model.name === name)?.aliasOf ?? name;
+  const lent = {
+    scratch: (): Scratch => (scratch ??= createScratch()),
+    reportVersion(reported: string): void {
+      version = reported;
+    },
+  };
   const supervisor = supervise({
     display: bridge.display,
     settings,
     log: host.log,
-    start: (adopt) => startServer(bridge, options, () => (scratch ??= createScratch()), adopt),
+    start: (adopt) => startServer(bridge, options, lent, adopt),
   });
   if (chosen && settings().autoSpawn) supervisor.warm();
 
@@ -95,9 +105,21 @@ export function bridgeProvider(row: Bridge, options: BridgeOptions): Provider {
     }
   }
 
+  async function listModels(): Promise<readonly BridgeModel[]> {
+    const warm = await supervisor
+      .peek()
+      ?.then((server) => server.models())
+      .catch(() => undefined);
+    const known = warm ? undefined : await remembered.read();
+    if (known) return known;
+    const fresh = warm ?? (await ask((server) => server.models()));
+    await remembered.write(fresh).catch((error) => host.log('warn', `${name}: ${messageOf(error)}`));
+    return fresh;
+  }
+
   async function models(): Promise<readonly ModelInfo[]> {
     prices ??= await loadPriceList(bridge.vendor);
-    listed = entry.models?.map((name) => ({ name })) ?? (await ask((server) => server.models()));
+    listed = entry.models?.map((name) => ({ name })) ?? (await listModels());
     return listed.map(({ aliasOf: _, ...model }) => ({
       ...model,
       ...entry.overrides?.['*'],
@@ -117,10 +139,10 @@ export function bridgeProvider(row: Bridge, options: BridgeOptions): Provider {
     models,
     chat: createCalls(bridge, supervisor, settings),
     listPrice: (model, usage) => prices?.cost({ ...model, name: fullName(model.name) }, usage),
-    status: () =>
-      ask(async (server): Promise<ProviderStatus> => {
-        return { state: 'ready', version: server.version, ...(await server.account()) };
-      }).catch(statusOf),
+    async status() {
+      const ready = (account: Account): ProviderStatus => ({ state: 'ready', ...account });
+      return { ...(await ask((server) => server.account()).then(ready, statusOf)), version };
+    },
     quota: metered ? undefined : () => ask(async (server) => server.quota?.()),
     async close() {
       await supervisor.close();

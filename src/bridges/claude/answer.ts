@@ -15,9 +15,12 @@ export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => vo
 
   function fail({ result, errors, api_error_status }: Result): void {
     const exhausted = limits?.status === 'rejected' && api_error_status === 429;
+    const modelOnly = limits?.rateLimitType?.startsWith('seven_day_');
     const message = result || errors?.join(' ') || 'It ended without an answer';
     const resetsAt = limits?.resetsAt && limits.resetsAt * 1000;
-    feed.fail(vendorFailure(bridge, { message, status: api_error_status ?? undefined, exhausted, resetsAt }));
+    feed.fail(
+      vendorFailure(bridge, { message, status: api_error_status ?? undefined, exhausted, modelOnly, resetsAt }),
+    );
   }
 
   function pass(event: JsonObject): void {

@@ -16,6 +16,7 @@ import {
 } from './wire.ts';
 
 const OLDEST = '2.1.300';
+const ACCOUNT_PATIENCE_MS = 60_000;
 const ALL_EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 function requirePlan({ bridge, apiKey }: Cli, account: Initialized['account']): void {
@@ -57,15 +58,15 @@ async function setUp(cli: Cli, rpc: Rpc, request: ChatRequest, dropped: Set<stri
 /** Asking for the account uses a process up, so it gets one of its own and the spare stays. */
 async function readAccount(cli: Cli): Promise<Account> {
   const child = launchClaude(cli);
-  try {
-    const rpc = connect(cli.bridge.display, child, controlFraming, { notification() {}, request: () => undefined });
-    const { account } = await rpc.request<Initialized>('initialize');
-    requirePlan(cli, account);
-    const email = "Claude Code adds your account's email address to each conversation that it sends to Anthropic.";
-    return { plan: account.subscriptionType, warnings: account.email ? [email] : [] };
-  } finally {
+  const deadline = setTimeout(() => child.stop(), ACCOUNT_PATIENCE_MS);
+  const rpc = connect(cli.bridge.display, child, controlFraming, { notification() {}, request: () => undefined });
+  const { account } = await rpc.request<Initialized>('initialize').finally(() => {
+    clearTimeout(deadline);
     child.stop();
-  }
+  });
+  requirePlan(cli, account);
+  const email = "Claude Code adds your account's email address to each conversation that it sends to Anthropic.";
+  return { plan: account.subscriptionType, warnings: account.email ? [email] : [] };
 }
 
 async function start(cli: Cli): Promise<Server> {
@@ -77,10 +78,9 @@ async function start(cli: Cli): Promise<Server> {
   });
   const ping = (): Promise<{ version: string }> => rpc.request('get_binary_version');
   const { version } = await ping();
-  requireVersion(cli.bridge, version, OLDEST);
+  requireVersion(cli, version, OLDEST);
   return {
     child,
-    version,
     ping,
     account: () => readAccount(cli),
     async models() {

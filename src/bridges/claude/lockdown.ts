@@ -58,5 +58,6 @@ export function launchClaude({ folder, baseUrl, apiKey, launch }: Cli): Child {
   // Given as settings too, since only those beat the variables in ~/.claude.json, which may point at this gateway.
   const settings = join(folder, 'settings.json');
   if (!existsSync(settings)) writeFileSync(settings, JSON.stringify({ env, attribution: { commit: '', pr: '' } }));
-  return launch([...FLAGS, '--settings', settings], { ...env, ANTHROPIC_API_KEY: apiKey });
+  // Its cache would gain a log for every conversation with tools.
+  return launch([...FLAGS, '--settings', settings], { ...env, ANTHROPIC_API_KEY: apiKey, XDG_CACHE_HOME: folder });
 }

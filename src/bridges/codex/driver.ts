@@ -5,7 +5,8 @@ import { nearestEffort } from '../effort.ts';
 import { requireVersion, signedOut } from '../failures.ts';
 import type { Child } from '../process/child.ts';
 import { connect, jsonLines, type Rpc } from '../process/rpc.ts';
-import { launchCodex, startThread } from './lockdown.ts';
+import { createSpare } from '../spare.ts';
+import { launchCodex, startThread, type ThreadOptions } from './lockdown.ts';
 import { proveLockDown } from './probe.ts';
 import { quotaReport } from './quota.ts';
 import { Thread } from './thread.ts';
@@ -20,11 +21,14 @@ function modelInfo({ slug, display_name, context_window, input_modalities }: Mod
 
 /** One `codex app-server`, with a thread for each conversation. */
 class AppServer implements Server {
-  version?: string;
   private readonly rpc: Rpc;
   private readonly threads = new Map<string, Thread>();
   /** By model: which tools Codex offers depends on it. */
   private readonly proofs = new Map<string, Promise<void>>();
+  private readonly spare = createSpare(
+    (options: ThreadOptions) => startThread(this.cli, this.rpc, options),
+    ({ thread }) => this.rpc.request('thread/unsubscribe', { threadId: thread.id }),
+  );
   private lastQuota?: QuotaReport;
 
   constructor(
@@ -47,8 +51,7 @@ class AppServer implements Server {
       capabilities: { experimentalApi: true },
     });
     this.rpc.notify('initialized');
-    this.version = /\/(\S+)/.exec(userAgent)?.[1];
-    requireVersion(this.cli.bridge, this.version ?? '0', OLDEST);
+    requireVersion(this.cli, /\/(\S+)/.exec(userAgent)?.[1] ?? '0', OLDEST);
     await this.plan();
   }
 
@@ -79,13 +82,17 @@ class AppServer implements Server {
     const tools = request.tools.map(({ name, description = '', parameters }) => {
       return { type: 'function', name, description, inputSchema: parameters };
     });
-    const threadId = (await startThread(cli, rpc, { model, tools })).thread.id;
+    const threadId = (await this.spare.take({ model, tools })).thread.id;
     const levels = this.catalog.find(({ slug }) => slug === model)?.supported_reasoning_levels;
     const effort = nearestEffort(request, levels?.map(({ effort }) => effort) ?? ['low', 'medium', 'high'], dropped);
-    const resetsAt = (): number | undefined => this.lastQuota?.windows.findLast(({ used }) => used >= 1)?.resetsAt;
-    const thread = new Thread({ bridge: cli.bridge, rpc, threadId, effort, resetsAt }, () => threads.delete(threadId));
+    const quota = (): QuotaReport | undefined => this.lastQuota;
+    const thread = new Thread({ bridge: cli.bridge, rpc, threadId, effort, quota }, () => threads.delete(threadId));
     threads.set(threadId, thread);
     return thread;
+  }
+
+  restock(): void {
+    this.spare.restock();
   }
 
   private prove(model: string): Promise<void> {

@@ -63,7 +63,7 @@ export async function launchCodex(cli: Cli): Promise<{ child: Child; models: rea
   return { child: cli.launch(['app-server', ...overrides], { [KEY_VARIABLE]: cli.apiKey }), models };
 }
 
-interface ThreadOptions {
+export interface ThreadOptions {
   readonly model?: string;
   readonly tools: readonly JsonObject[];
   readonly provider?: JsonObject;

@@ -1,5 +1,6 @@
 import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { QuotaReport } from '../../core/provider.ts';
 import type { Effort, Message, ToolResultPart } from '../../core/request.ts';
 import { resultContent, urlOf } from '../../dialects/content.ts';
 import { withDistinctCallIds } from '../../dialects/history.ts';
@@ -29,8 +30,8 @@ export interface ThreadContext {
   readonly rpc: Rpc;
   readonly threadId: string;
   readonly effort?: Effort;
-  /** When the plan's fullest window resets, which Codex's own error gives only in prose. */
-  resetsAt(): number | undefined;
+  /** Tells which limit was hit and when it resets, which Codex's own error gives only in prose. */
+  quota(): QuotaReport | undefined;
 }
 
 function toolReply(result: ToolResultPart): JsonObject {
@@ -49,12 +50,15 @@ function itemsOf(messages: readonly Message[], dropped: Set<string>): JsonObject
   });
 }
 
-function failureOf({ bridge, resetsAt }: ThreadContext, { message, codexErrorInfo: info }: TurnError): GatewayError {
+function failureOf({ bridge, quota }: ThreadContext, { message, codexErrorInfo: info }: TurnError): GatewayError {
   if (info === 'contextWindowExceeded') return overflow(bridge);
   const known = typeof info === 'string' ? STATUS_OF[info] : Object.values(info ?? {})[0]?.httpStatusCode;
   // Codex passes on the body of a 400 as it came.
   const status = known ?? (message.startsWith('{') ? 400 : undefined);
-  return vendorFailure(bridge, { message, status, exhausted: info === 'usageLimitExceeded', resetsAt: resetsAt() });
+  const windows = quota()?.windows;
+  const full = windows?.findLast(({ used }) => used >= 1);
+  const limit = { exhausted: info === 'usageLimitExceeded', modelOnly: windows && !full, resetsAt: full?.resetsAt };
+  return vendorFailure(bridge, { message, status, ...limit });
 }
 
 export class Thread implements Conversation {

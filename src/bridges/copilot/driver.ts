@@ -4,38 +4,21 @@ import { join } from 'node:path';
 import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ModelInfo, QuotaReport } from '../../core/provider.ts';
-import { type ChatRequest, systemText } from '../../core/request.ts';
+import { type ChatRequest, type Message, systemText } from '../../core/request.ts';
 import type { Cli, Conversation, Driver, Server } from '../bridge.ts';
 import { nearestEffort } from '../effort.ts';
 import { requireTools, requireVersion, signedOut } from '../failures.ts';
 import { connect, type Rpc } from '../process/rpc.ts';
+import { createSpare } from '../spare.ts';
 import { sessionLog } from './history.ts';
+import { LOCK_DOWN, launchCopilot } from './lockdown.ts';
+import { quotaReport } from './quota.ts';
 import { createSession, type Session } from './session.ts';
-import { type HookCall, headerFraming, type Model, type QuotaSnapshot, type SessionEvent } from './wire.ts';
+import { type HookCall, headerFraming, type Model, type QuotaSnapshots, type SessionEvent } from './wire.ts';
 
 const OLDEST = '1.0.60';
 /** So large that Copilot never trims a history. The vendor refuses one that does not fit. */
 const NO_LIMIT = 100_000_000;
-
-const LOCK_DOWN = {
-  availableTools: ['custom:*'],
-  requestPermission: true,
-  hooks: true,
-  largeOutput: { enabled: false },
-  infiniteSessions: { enabled: false },
-  memory: { enabled: false },
-  toolSearch: { enabled: false },
-  enableConfigDiscovery: false,
-  enableFileHooks: false,
-  enableSkills: false,
-  enableSessionStore: false,
-  enableHostGitOperations: false,
-  skipEmbeddingRetrieval: true,
-  skipCustomInstructions: true,
-  customAgentsLocalOnly: true,
-  disabledMcpServers: ['github-mcp-server'],
-  remoteSession: 'off',
-};
 
 interface Connection {
   readonly cli: Cli;
@@ -43,6 +26,12 @@ interface Connection {
   readonly version: string;
   readonly sessions: Map<string, Session>;
   readonly models: readonly Model[];
+}
+
+type SessionOptions = JsonObject & { readonly tools: readonly { readonly name: string }[] };
+
+interface OpenSession extends Conversation {
+  readonly sessionId: string;
 }
 
 function modelInfo({ id, name, capabilities }: Model): ModelInfo {
@@ -57,22 +46,7 @@ function modelInfo({ id, name, capabilities }: Model): ModelInfo {
   };
 }
 
-function quotaReport(snapshots: Record<string, QuotaSnapshot>): QuotaReport {
-  // Completions in the editor have a quota of their own, which no call here draws on.
-  const limited = Object.entries(snapshots).filter(
-    ([name, each]) => name !== 'completions' && !each.isUnlimitedEntitlement && each.entitlementRequests > 0,
-  );
-  return {
-    chargesPastLimit: limited.some(([, each]) => each.overageAllowedWithExhaustedQuota),
-    windows: limited.map(([name, { remainingPercentage, resetDate }]) => ({
-      name: `month (${name.replaceAll('_', ' ')})`,
-      used: Math.min(1, 1 - remainingPercentage / 100),
-      resetsAt: resetDate ? Date.parse(resetDate) : undefined,
-    })),
-  };
-}
-
-function sessionOptions({ cli, models }: Connection, request: ChatRequest, dropped: Set<string>): JsonObject {
+function sessionOptions({ cli, models }: Connection, request: ChatRequest, dropped: Set<string>): SessionOptions {
   const { baseUrl, apiKey, workingDirectory } = cli;
   const efforts = models.find(({ id }) => id === request.model)?.supportedReasoningEfforts;
   return {
@@ -100,18 +74,24 @@ function sessionOptions({ cli, models }: Connection, request: ChatRequest, dropp
   };
 }
 
-async function open(connection: Connection, request: ChatRequest, dropped: Set<string>): Promise<Conversation> {
-  const { cli, rpc, version, sessions, models } = connection;
-  // Copilot would answer with another model, and not say so.
-  if (!cli.baseUrl && !models.some(({ id }) => id === request.model)) {
-    const offer = models.map(({ id }) => id).join(', ');
-    throw new GatewayError('not_found', `Your Copilot plan has no model "${request.model}". It has: ${offer}.`);
-  }
+/** Copilot would answer with another model, and not say so. */
+function requireModel({ cli, models }: Connection, model: string): void {
+  if (cli.baseUrl || models.some(({ id }) => id === model)) return;
+  const offer = models.map(({ id }) => id).join(', ');
+  throw new GatewayError('not_found', `Your Copilot plan has no model "${model}". It has: ${offer}.`);
+}
+
+async function openSession(
+  connection: Connection,
+  options: SessionOptions,
+  messages: readonly Message[] = [],
+): Promise<OpenSession> {
+  const { cli, rpc, version, sessions } = connection;
   const sessionId = randomUUID();
   // Nothing else keeps out the user's own hooks and MCP servers. The login belongs to the process, and is not lost.
   const configDir = join(cli.folder, 'config');
   const state = join(configDir, 'session-state', sessionId);
-  const session = createSession(cli.bridge, rpc, sessionId);
+  const session = createSession(cli, rpc, sessionId);
   sessions.set(sessionId, session);
 
   async function discard(): Promise<void> {
@@ -122,32 +102,46 @@ async function open(connection: Connection, request: ChatRequest, dropped: Set<s
   const close = (): void => void discard().catch(() => {});
 
   try {
-    const history = sessionLog(sessionId, version, request.messages);
+    const history = sessionLog(sessionId, version, messages);
     await mkdir(history ? state : configDir, { recursive: true });
     if (history) await writeFile(join(state, 'events.jsonl'), history);
-    const options = { sessionId, configDir, ...sessionOptions(connection, request, dropped) };
-    await rpc.request(history ? 'session.resume' : 'session.create', options);
+    await rpc.request(history ? 'session.resume' : 'session.create', { sessionId, configDir, ...options });
     await rpc.request('session.tools.initializeAndValidate', { sessionId });
     const { tools } = await rpc.request<{ tools: { name: string }[] }>('session.tools.getCurrentMetadata', {
       sessionId,
     });
     const offered = tools.map(({ name }) => name);
-    requireTools(cli.bridge, offered, request.tools);
-    return { generate: session.generate, close };
+    requireTools(cli.bridge, offered, options.tools);
+    return { sessionId, generate: session.generate, close };
   } catch (error) {
     close();
     throw error;
   }
 }
 
+/** `account.getQuota` keeps giving the figures that it first read, also after a restart. Only a session gets new ones. */
+async function readQuota(connection: Connection): Promise<QuotaReport> {
+  const { cli, rpc } = connection;
+  const { sessionId, close } = await openSession(connection, {
+    ...LOCK_DOWN,
+    workingDirectory: cli.workingDirectory,
+    tools: [],
+  });
+  try {
+    await rpc.request('session.gitHubAuth.refreshCopilotUser', { sessionId });
+    const { snapshots, planTier } = await rpc.request<{ snapshots: QuotaSnapshots; planTier?: string }>(
+      'session.quota.get',
+      { sessionId },
+    );
+    return { ...quotaReport(snapshots), plan: planTier };
+  } finally {
+    close();
+  }
+}
+
 async function start(cli: Cli): Promise<Server> {
-  const { bridge, baseUrl, apiKey } = cli;
-  const env = baseUrl
-    ? { COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: baseUrl, COPILOT_MODEL: 'set-by-each-session' }
-    : apiKey
-      ? { COPILOT_GITHUB_TOKEN: apiKey }
-      : {};
-  const child = cli.launch(['--headless', '--stdio', '--no-auto-update', '--log-level', 'none'], env);
+  const { bridge, baseUrl } = cli;
+  const child = launchCopilot(cli);
   const sessions = new Map<string, Session>();
   const rpc = connect(bridge.display, child, headerFraming, {
     notification(method, params) {
@@ -162,7 +156,7 @@ async function start(cli: Cli): Promise<Server> {
   });
 
   const { version } = await rpc.request<{ version: string }>('connect');
-  requireVersion(bridge, version, OLDEST);
+  requireVersion(cli, version, OLDEST);
   if (!baseUrl && !(await rpc.request<{ isAuthenticated: boolean }>('auth.getStatus')).isAuthenticated) {
     throw signedOut(bridge);
   }
@@ -171,18 +165,24 @@ async function start(cli: Cli): Promise<Server> {
   const models = listed.models
     .filter(({ policy }) => policy?.state !== 'disabled')
     .sort((a, b) => Number(a.id === 'auto') - Number(b.id === 'auto'));
+  const connection = { cli, rpc, version, sessions, models };
+  const spare = createSpare(
+    (options: SessionOptions) => openSession(connection, options),
+    (session) => session.close(),
+  );
   return {
     child,
-    version,
     ping: () => rpc.request('ping'),
     account: async () => ({}),
     models: async () => models.map(modelInfo),
-    async quota() {
-      if (baseUrl) return undefined;
-      const reply = await rpc.request<{ quotaSnapshots: Record<string, QuotaSnapshot> }>('account.getQuota');
-      return quotaReport(reply.quotaSnapshots);
+    quota: baseUrl ? undefined : () => readQuota(connection),
+    restock: spare.restock,
+    async open(request, dropped) {
+      requireModel(connection, request.model);
+      const options = sessionOptions(connection, request, dropped);
+      const hasHistory = request.messages.some(({ role }) => role === 'assistant');
+      return hasHistory ? openSession(connection, options, request.messages) : spare.take(options);
     },
-    open: (request, dropped) => open({ cli, rpc, version, sessions, models }, request, dropped),
   };
 }
 

@@ -2,12 +2,13 @@ import { GatewayError } from '../../core/errors.ts';
 import type { FinishReason, Usage } from '../../core/events.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { OutputFormat } from '../../core/request.ts';
-import type { Bridge, Turn } from '../bridge.ts';
+import type { Bridge, Cli, Turn } from '../bridge.ts';
 import { overflow, vendorFailure } from '../failures.ts';
 import type { Feed } from '../feed.ts';
 import { createParkedCalls, toolResults } from '../parked.ts';
 import type { Rpc } from '../process/rpc.ts';
 import { promptOf, resultOf } from './history.ts';
+import { quotaReport } from './quota.ts';
 import type { Failure, HookCall, MessageData, SessionEvent, UsageData } from './wire.ts';
 
 export interface Session {
@@ -39,7 +40,7 @@ function responseFormat(format: OutputFormat | undefined): JsonObject | undefine
 }
 
 /** One Copilot session. The caller's tools are declared as ending the run, so that it goes on only when we say. */
-export function createSession(bridge: Bridge, rpc: Rpc, sessionId: string): Session {
+export function createSession({ bridge, reportQuota }: Cli, rpc: Rpc, sessionId: string): Session {
   const parked = createParkedCalls<JsonObject>();
   let feed: Feed | undefined;
   let usage: Usage | undefined;
@@ -69,6 +70,8 @@ export function createSession(bridge: Bridge, rpc: Rpc, sessionId: string): Sess
         break;
       case 'assistant.usage': {
         usage = usageOf(data);
+        const report = quotaReport(data.quotaSnapshots ?? {});
+        if (report.windows.length) reportQuota(report);
         const reason = earlyEnd(data);
         if (reason) feed?.finish({ reason, usage });
         break;

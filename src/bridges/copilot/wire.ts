@@ -26,6 +26,7 @@ export interface UsageData {
   readonly reasoningTokens?: number;
   readonly finishReason?: string;
   readonly contentFilterTriggered?: boolean;
+  readonly quotaSnapshots?: QuotaSnapshots;
 }
 
 export interface MessageData {
@@ -62,10 +63,11 @@ export interface Model {
   readonly supportedReasoningEfforts?: readonly string[];
 }
 
-export interface QuotaSnapshot {
+export type QuotaSnapshots = Readonly<Record<string, QuotaSnapshot>>;
+
+interface QuotaSnapshot {
   readonly isUnlimitedEntitlement: boolean;
   readonly entitlementRequests: number;
   readonly remainingPercentage: number;
   readonly overageAllowedWithExhaustedQuota: boolean;
-  readonly resetDate?: string;
 }

@@ -25,6 +25,8 @@ export interface Lease<Server> {
 export interface Supervisor<Server> {
   /** The warm process, started if need be. After its last use it is replaced, and stops once it is released. */
   lease(wear?: { readonly usesPerProcess: number }): Promise<Lease<Server>>;
+  /** The warm process, if there is one. Looking does not keep it from going idle. */
+  peek(): Promise<Server> | undefined;
   /** Starts it without waiting. */
   warm(): void;
   close(): Promise<void>;
@@ -94,6 +96,10 @@ class ProcessSupervisor<Server extends Supervised> implements Supervisor<Server>
     }
   }
 
+  peek(): Promise<Server> | undefined {
+    return this.current?.ready;
+  }
+
   warm(): void {
     this.startIn(0);
   }
@@ -123,6 +129,7 @@ class ProcessSupervisor<Server extends Supervised> implements Supervisor<Server>
     const deadline = setTimeout(hung, Math.max(hangSeconds, LEAST_START_SECONDS) * 1000).unref();
     const adopt = (child: Child): Child => {
       children.add(child);
+      child.exited.then(() => children.delete(child));
       if (instance.stopped) child.stop();
       return child;
     };

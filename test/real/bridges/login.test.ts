@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { eventually } from '../../support/gateway.ts';
 import { sendJson } from '../../support/upstream.ts';
 import { type Bridged, KINDS, MODELS } from '../support/bridges.ts';
-import { LOGINS, RESETS_AT, SIGNED_IN, signIn } from '../support/logins.ts';
+import { LOGINS, plan, RESETS_AT, SIGNED_IN, signIn } from '../support/logins.ts';
 import { plant } from '../support/programs.ts';
 import { ask, bridgedForTest, lastTurns, useBridged, user } from './support.ts';
 
@@ -58,17 +58,27 @@ describe('the real CLIs under a login', () => {
     });
 
     it(`${kind} tells the wallet what is left of the plan`, async () => {
-      const headers = unified({ status: 'allowed', '5h-utilization': '0.75', '5h-reset': RESET });
-      gateway.upstream.script = () => ({ text: 'Hello.', headers });
-      await ask(gateway, MODELS[kind], 'Hi.');
-      await eventually(async () => (await pool(gateway, POOLS[kind])).source === 'vendor');
-      const {
-        windows: [window],
-        left,
-      } = await pool(gateway, POOLS[kind]);
-      assert.deepEqual([left, window.resetsAt], [0.25, RESETS_AT]);
+      const now = new Date();
+      const resetsAt = kind === 'copilot' ? Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1) : RESETS_AT;
+      for (const used of [0.5, 0.75]) {
+        plan.percentUsed = used * 100;
+        const headers = unified({ status: 'allowed', '5h-utilization': String(used), '5h-reset': RESET });
+        gateway.upstream.script = () => ({ text: 'Hello.', headers });
+        await ask(gateway, MODELS[kind], 'Hi.');
+        await gateway.json('GET', '/api/dashboard/wallet?refresh=true');
+        await eventually(async () => (await pool(gateway, POOLS[kind])).left === 1 - used);
+      }
+      const { source, windows } = await pool(gateway, POOLS[kind]);
+      assert.deepEqual([source, windows[0].resetsAt], ['vendor', resetsAt]);
     });
   }
+
+  it('copilot also passes on the figures that come with an answer', async () => {
+    const headers = { 'x-quota-snapshot-premium_interactions': 'ent=300&ov=0.0&ovPerm=false&rem=12.5' };
+    gateway.upstream.script = () => ({ text: 'Hello.', headers });
+    await ask(gateway, MODELS.copilot, 'Hi.');
+    await eventually(async () => (await pool(gateway, POOLS.copilot)).left === 0.125);
+  });
 
   it('copilot refuses a model that the plan lacks, where the CLI would pick another', async () => {
     await assert.rejects(ask(gateway, 'copilot/gpt-6-sol', 'Hi.'), { status: 404, message: /It has: .*gpt-5-mini/ });
@@ -117,6 +127,9 @@ describe('a real CLI without a plan to draw on', () => {
       const message = new RegExp(`not signed in. Run .${kind} (auth )?login`);
       await assert.rejects(ask(gateway, MODELS[kind], 'Hi.'), { status: 424, code: 'signed_out', message });
       assert.equal(gateway.upstream.requests.length, 0);
+      const { findings } = await gateway.json('GET', '/api/dashboard/discover');
+      const { state, version } = findings.find(({ name }: any) => name === kind).status;
+      assert.match(`${state} ${version}`, /^signed_out \d+\./);
       await signIn(gateway.home, gateway.upstream.url);
       assert.equal((await ask(gateway, MODELS[kind], 'Hi.')).message.content, 'Hello.');
     });
@@ -134,6 +147,17 @@ describe('a real CLI without a plan to draw on', () => {
       assert.equal(gateway.upstream.requests.length, 1);
     });
   }
+
+  it("keeps the plan open when only one model's limit is reached", async () => {
+    const gateway = await bridgedForTest(SIGNED_IN);
+    const headers = unified({ status: 'rejected', reset: RESET, 'representative-claim': 'seven_day_opus' });
+    gateway.upstream.script = ({ body }, response) =>
+      body.model.includes('opus')
+        ? sendJson(response, 429, { type: 'error', error: LIMITS.claude[1] }, headers)
+        : 'Hello.';
+    await assert.rejects(ask(gateway, 'claude/opus', 'Hi.'), { status: 429, message: /pick another model/ });
+    assert.equal((await ask(gateway, MODELS.claude, 'Hi.')).message.content, 'Hello.');
+  });
 
   it('is not used where its own sign-in stored an API key', async () => {
     const gateway = await bridgedForTest(SIGNED_IN);

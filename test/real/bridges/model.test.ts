@@ -84,6 +84,17 @@ for (const kind of KINDS) {
       }
     });
 
+    it('never serves a call with the set-up of the one before', async () => {
+      for (const name of ['one', 'one', 'two']) {
+        await ask(gateway, model, [{ role: 'system', content: name }, user(name)], { tools: [tool(name)] });
+        assert.deepEqual(transcript(seen()).slice(-2), [`system: ${name}`, `user: ${name}`]);
+        assert.deepEqual(
+          offeredTools(seen()).map((each) => each.name),
+          [name],
+        );
+      }
+    });
+
     it('passes on reasoning and the effort', async () => {
       gateway.upstream.script = () => ({ reasoning: 'Let me see.', text: 'Four.' });
       const { message } = await ask(gateway, model, 'Two and two?', { reasoning_effort: 'high' });

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { readdir } from 'node:fs/promises';
+import { cp, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { serveCli } from '../../support/cli.ts';
 import { afterTest, folderForTest, vendorForTest } from '../../support/fixture.ts';
-import { eventually } from '../../support/gateway.ts';
+import { eventually, startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { KINDS, MODELS } from '../support/bridges.ts';
 import { sealedEnv } from '../support/programs.ts';
 import { ask, bridgedForTest, lastTurns, resultFor, tool, user } from './support.ts';
@@ -115,6 +116,22 @@ for (const kind of KINDS) {
     });
   });
 }
+
+describe("a bridge's models", () => {
+  it('are listed without starting the CLI again', async () => {
+    const gateway = await bridgedForTest(wrapped('codex'));
+    const list = async ({ openai }: TestGateway) => (await openai.models.list()).data.map(({ id }) => id);
+    const [home, dataDir] = [gateway.home, await folderForTest()];
+    const models = await list(gateway);
+    await cp(join(gateway.dataDir, 'bridges'), join(dataDir, 'bridges'), { recursive: true });
+    const providers = wrapped('codex').providers(gateway.upstream.url, home);
+    const restarted = await startTestGateway({ providers }, { dataDir, env: sealedEnv(home) });
+    afterTest(restarted.close);
+    assert.ok(models.includes(MODELS.codex));
+    assert.deepEqual(await list(restarted), models);
+    assert.equal(started(home).length, 1);
+  });
+});
 
 describe('a busy bridge', () => {
   it('serves so many calls at a time, queues so many, and turns the rest away at once', async () => {

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { sendJson } from '../../support/upstream.ts';
 import type { BridgedOptions } from './bridges.ts';
-import { plant, program } from './programs.ts';
+import { plant, program, sealedEnv } from './programs.ts';
 
 /** A whole second, two hours from now. */
 export const RESETS_AT = (Math.round(Date.now() / 1000) + 7200) * 1000;
@@ -15,21 +15,24 @@ const jwt = [{ alg: 'none' }, { email: 'ann@example.com', exp: 4e9, 'https://api
   .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
   .join('.');
 
+/** The share of each plan that the vendors say is used. */
+export const plan = { percentUsed: 0 };
+
 /** The made-up tokens. */
 export const LOGINS = { claude: 'made-up-login', codex: jwt, copilot: 'gho_madeUpLogin' };
 
-/** What the vendors' account services say, by path. A quarter of each plan is left. */
+/** What the vendors' account services say, by path. */
 function accounts(url: string): Record<string, unknown> {
   const window = {
-    used_percent: 75,
+    used_percent: plan.percentUsed,
     limit_window_seconds: 18_000,
     reset_after_seconds: 60,
     reset_at: RESETS_AT / 1000,
   };
   const premium = {
     entitlement: 300,
-    remaining: 75,
-    percent_remaining: 25,
+    remaining: 3 * (100 - plan.percentUsed),
+    percent_remaining: 100 - plan.percentUsed,
     unlimited: false,
     overage_permitted: false,
   };
@@ -55,7 +58,7 @@ function accounts(url: string): Record<string, unknown> {
       copilot_plan: 'individual',
       chat_enabled: true,
       endpoints: { api: url },
-      quota_snapshots: { premium_interactions: { ...premium, quota_reset_at: RESETS_AT / 1000 } },
+      quota_snapshots: { premium_interactions: { ...premium, timestamp_utc: new Date().toISOString() } },
     },
     '/models': {
       data: [
@@ -93,6 +96,8 @@ async function startAccounts(upstream: string) {
 /** Leaves in the home folder what each CLI's own sign-in would, with made-up tokens that only loopback sees. */
 export async function signIn(home: string, upstream: string): Promise<undefined> {
   const url = await startAccounts(upstream);
+  // Copilot keeps what it learns of an account in its cache, which only the unpacked program may share.
+  const shared = join(sealedEnv(home).XDG_CACHE_HOME, 'copilot');
   const ann = { host: 'https://github.com', login: 'ann' };
   const scopes = ['user:inference', 'user:profile'];
   await plant(home, {
@@ -117,7 +122,9 @@ export async function signIn(home: string, upstream: string): Promise<undefined>
       lastLoggedInUser: ann,
       loggedInUsers: [ann],
     },
-    copilot: `#!/bin/sh\nCOPILOT_DEBUG_GITHUB_API_URL=${url} exec '${program('copilot')}' "$@"\n`,
+    copilot: `#!/bin/sh
+      export COPILOT_DEBUG_GITHUB_API_URL=${url} XDG_CACHE_HOME='${home}/.cache' COPILOT_PKG_CACHE_HOME='${shared}'
+      exec '${program('copilot')}' "$@"\n`,
   });
   await chmod(join(home, 'copilot'), 0o755);
 }
