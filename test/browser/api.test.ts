@@ -42,7 +42,7 @@ describe('the API panel', () => {
     await open('API');
     await make('script');
     await button('Copy the token').click();
-    await shows(page.getByRole('status'), 'Copied');
+    await shows(page, 'Copied.');
     const client = clientsOf(gateway.url, await clipboard(page));
     const status = async () => (await client.request('GET', '/v1/models')).status;
 
