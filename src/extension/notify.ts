@@ -13,7 +13,9 @@ export function runCommand(name: string, ...parameters: unknown[]): Thenable<unk
 /** Does not wait for the user, who may never answer a notification. */
 export function notify(level: 'Information' | 'Warning' | 'Error', message: string, actions: Actions = {}): void {
   const shown = vscode.window[`show${level}Message`](inert(message), ...Object.keys(actions));
+  // `shown` rejects as the window closes. Reporting that would reject again, for ever, and hang the extension host.
   Promise.resolve(shown)
+    .catch(() => undefined)
     .then((choice) => choice && actions[choice]?.())
     .catch(notifyFailure);
 }

@@ -101,6 +101,10 @@ describe('several windows', () => {
     await scene.editor.install(join(BUILT, 'update.vsix'));
     await openGuest('third');
 
+    // A notification that is still open must not hold the window's host up.
+    await owner.command('Show What Would Leave This Machine');
+    await owner.notification(/./).waitFor();
+
     await endDuringCall(owner.close);
 
     await served('After the close');
