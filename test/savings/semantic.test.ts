@@ -49,6 +49,14 @@ describe('the semantic cache', () => {
     assert.deepEqual([cache, text, embedder.requests.length], ['miss', 'Hello.', 2]);
   });
 
+  it('compares a changed word on its own, since the sentence would drown it', async () => {
+    const { gateway } = await withEmbedder((text) => (text === 'children' ? [0, 1] : [1, 0]));
+    const outcomes = [];
+    for (const who of ['adults', 'children', 'grownups'])
+      outcomes.push((await ask(gateway, `What is the dose for ${who}?`)).cache);
+    assert.deepEqual(outcomes, ['miss', 'miss', 'semantic']);
+  });
+
   it('needs the same model, system prompt, settings and caller', async () => {
     const { gateway, embedder } = await withEmbedder();
     await ask(gateway, FRANCE);
@@ -123,6 +131,8 @@ describe('the wording check, with an embedding model that finds everything alike
     What is C? | What is C++?
     Convert the 5 mW | Convert the 5 MW
     What does the word "a" mean? | What does the word "the" mean?
+    What is the dose? | What is the dose for children?
+    Does the cat chase the dog? | Does the dog chase the cat?
     Where is my order? | Where is your order?`;
   for (const [a, b] of DIFFERENT.trim()
     .split('\n')
@@ -133,7 +143,8 @@ describe('the wording check, with an embedding model that finds everything alike
 
   it('lets politeness, letter case and an ordinary word differ', async () => {
     assert.ok(await hits('How do I reset my password?', 'please, how can i reset my password'));
-    assert.ok(await hits("What's the capital of France?", 'Which city is the capital of France?'));
+    assert.ok(await hits("What's the capital of France?", 'Which is the capital of france'));
+    assert.ok(await hits('How does a fridge work?', 'How does a refrigerator work?'));
     assert.ok(await hits('How do I make a list in Python?', 'How to create a list in python'));
   });
 });

@@ -31,6 +31,18 @@ export const LANDMARKS = words(`
 /** The same for "larger" and "largest". */
 export const GRADED = /^(?:\w{3,}est|(?:bigg|small|larg|long|short|high|fast|slow|old|new|young|earli|lat|cheap)er)$/;
 
+/** Each stands for the first of its group. An embedding puts these no closer than it puts opposites. */
+export const SYNONYMS: ReadonlyMap<string, string> = new Map(
+  `make create, fix repair, combine merge, start begin, big large, buy purchase, calculate compute, choose pick,
+  change modify alter, show display, quick fast, movie film, car automobile, folder directory, image picture,
+  color colour, center centre, meter metre, gray grey, behavior behaviour, favorite favourite, tire tyre`
+    .split(',')
+    .flatMap((group) => {
+      const [first = '', ...others] = words(group);
+      return others.map((other) => [other, first] as const);
+    }),
+);
+
 /** Ways into a question that say nothing about it. */
 export const LEAD_IN =
   /^(?:(?:please|hi|hello|hey|(?:can|could|would) you|do you know|(?:tell|give) me|i(?: would|'d) like to know)[ ,]+)+/i;

@@ -65,6 +65,9 @@ try {
   const everyday = await measure('Questions', questions, hits);
   await measure('Questions, similarity alone', questions, similar);
   for (const { a, b } of [...onPaws.wrong, ...everyday.wrong]) detail(a, b);
+  const count = async (query: string) => (await gateway.json('GET', `/api/dashboard/calls?${query}`)).total;
+  const failed = (await count('')) - (await count('status=ok'));
+  expectTarget(!failed, `every embedding succeeds; ${failed} failed or timed out, and count as misses`);
   expectTarget(onPaws.share <= 0.01, 'at most 1% of the different-meaning PAWS pairs hit');
 } finally {
   await gateway.close();
