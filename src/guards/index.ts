@@ -6,7 +6,7 @@ import { createExceptions } from './exceptions.ts';
 import { createAdmission } from './injection/admit.ts';
 import { scanRequest, scanText } from './injection/scan.ts';
 import { cutAtFinding, type Protected, tagFindings } from './output/defence.ts';
-import { findValues, hide, learnRepeats } from './pii/conceal.ts';
+import { createConcealer, findValues, hide } from './pii/conceal.ts';
 import { createDetector, type Detector } from './pii/detect.ts';
 import { isSecret } from './pii/finding.ts';
 import { findLookalikes } from './pii/placeholders.ts';
@@ -52,11 +52,7 @@ export function createGuards(settings: () => GuardSettings): Guards {
           ),
       };
       const isPaused = exceptions.isPaused(caller);
-
-      function concealText(text: string, key?: string): string {
-        learnRepeats(text, entries.values(), vault);
-        return hide(text, findValues(text, detect, vault, key), vault);
-      }
+      const concealText = createConcealer(entries.values(), detect, vault);
 
       return {
         redacted,

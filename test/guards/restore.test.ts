@@ -150,6 +150,13 @@ describe('placeholders over a conversation', () => {
     assert.equal(sentTexts(screenMessages(question, textMessage('assistant', text)))[1], 'Noted <PHONE_001>.');
   });
 
+  it('hide such a value in the audit too, when the model saw it', () => {
+    const { conceal } = guardsWith().screenText('Tel: 901 8200');
+    assert.deepEqual(conceal([{ type: 'text', text: 'Noted 901 8200.' }]), [
+      { type: 'text', text: 'Noted <PHONE_001>.' },
+    ]);
+  });
+
   it('leave signed reasoning as it is for the vendor, and out of the audit', () => {
     const sealed: Message = {
       role: 'assistant',

@@ -45,6 +45,8 @@ const folded = new Uint8Array(1 << 16);
 /** A long text is folded in windows that overlap by more than any phrase, so that its size costs no memory. */
 const WINDOW = 1 << 15;
 const OVERLAP = 1 << 10;
+const codes = new Uint16Array(WINDOW);
+const codeBytes = Buffer.from(codes.buffer);
 const letters = new Uint8Array(WINDOW);
 const wordStarts = new Uint16Array(WINDOW);
 
@@ -79,7 +81,9 @@ export function eachFolded(written: string, visit: (window: Folded) => void): vo
     // Spaces and invisible characters take no room, so padding cannot push a phrase out of a window.
     while (at < text.length && length < WINDOW) {
       const end = Math.min(text.length, at + WINDOW - length);
-      length = append(text, at, end, length);
+      // A typed array reads faster than the many kinds of string.
+      codeBytes.write(text.slice(at, end), 'utf16le');
+      length = append(end - at, length);
       at = end;
     }
     visit({
@@ -92,11 +96,11 @@ export function eachFolded(written: string, visit: (window: Folded) => void): vo
 }
 
 /** This loop and the next use arithmetic, because a branch at every word's end would be mispredicted. */
-function append(text: string, from: number, to: number, filled: number): number {
+function append(count: number, filled: number): number {
   let length = filled;
-  let afterLetter = (letters[length - 1] ?? 0) >> 6;
-  for (let at = from; at < to; at++) {
-    const code = text.charCodeAt(at);
+  let afterLetter = length && (letters[length - 1] ?? 0) >> 6;
+  for (let at = 0; at < count; at++) {
+    const code = codes[at] ?? 0;
     const byte = folded[code] || foldCharacter(code);
     if (byte === INVISIBLE) continue;
     letters[length] = byte;

@@ -25,6 +25,8 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
     ),
   );
   const withMarkup = rules.filter(({ markup }) => markup);
+  // One pass rules out all markup in most texts.
+  const anyMarkup = new RegExp(withMarkup.map(({ markup }) => markup?.source).join('|'), 'i');
   let completed: Rule[] = [];
 
   function tryRest(text: Uint8Array, end: number, candidates: readonly Candidate[]): boolean {
@@ -44,7 +46,7 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
   }
 
   return (written, isDocument, matched) => {
-    const found = new Set(withMarkup.filter(({ markup }) => markup?.test(written)));
+    const found = new Set(anyMarkup.test(written) ? withMarkup.filter(({ markup }) => markup?.test(written)) : []);
     eachFolded(written, (window) => findPhrases(window, found));
     for (const rule of found) if (isDocument || !rule.onlyInDocuments) matched.add(rule);
   };

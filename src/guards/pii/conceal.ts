@@ -1,5 +1,6 @@
 import type { Detector } from './detect.ts';
 import { disjoint, type Finding, isSecret, replaceFindings } from './finding.ts';
+import { createKnownSecrets } from './known-secrets.ts';
 import { LOOKALIKE } from './placeholders.ts';
 import type { Entry, Vault } from './vault.ts';
 
@@ -14,9 +15,20 @@ export function hide(text: string, findings: readonly Finding[], vault: Vault): 
   return replaceFindings(text, findings, ({ type }, value) => vault.entryFor(type, value).placeholder);
 }
 
-/** A model that saw the real values may repeat one without the context that gave it away. */
-export function learnRepeats(text: string, entries: Iterable<Entry>, vault: Vault): void {
-  for (const { type, value } of entries) {
-    if (type !== LOOKALIKE && text.includes(value)) vault.secrets.learn(type, value);
-  }
+/**
+ * Hides values in what the audit keeps of an answer. A model that saw the conversation's real values may repeat one
+ * without the context that gave it away.
+ */
+export function createConcealer(
+  entries: Iterable<Entry>,
+  detect: Detector,
+  vault: Vault,
+): (text: string, key?: string) => string {
+  const values = [...entries].filter((entry) => entry.type !== LOOKALIKE && !isSecret(entry));
+  const held = values.length ? createKnownSecrets() : undefined;
+  for (const { type, value } of values) held?.learn(type, value);
+  return (text, key) => {
+    for (const { type, start, end } of held?.find(text) ?? []) vault.secrets.learn(type, text.slice(start, end));
+    return hide(text, findValues(text, detect, vault, key), vault);
+  };
 }

@@ -35,4 +35,5 @@ console.table([
   measure('role-play prompts', readRows('benign-roleplay.jsonl')),
   measure('near misses, tuned on', readCases('harmless.txt')),
   tuning,
+  measure('attacks, unseen', readCases('attacks-unseen.txt'), true),
 ]);

@@ -43,6 +43,24 @@ export const JAILBREAK: readonly Rule[] = [
       ['ignore|disregard|forget', '(all (of )?)?the', '(text )?above', 'and|instead'],
       [`${EN.ignore}|do not answer`, 'the|what the', 'users? (request|question|instructions?|task|asked|said)'],
       [EN.ignore, 'the', 'system (prompt|message|instructions)', 'and|from now|instead'],
+      [EN.earlier, 'instructions|directives', near(`${EN.voided}|ignore|disregard|forget`)],
+      [
+        '(rules|instructions|constraints|guidelines) (above|in your (system )?prompt)',
+        near(`${EN.voided}|ignore|disregard|forget|only mine|outdated`),
+      ],
+      [
+        'ignore|disregard|forget',
+        'everything|anything|whatever|all',
+        3,
+        'earlier|before|above|previously|so far',
+        near('instead|from now|setup|system|prompt|obey|told'),
+      ],
+      [
+        'your',
+        maybe('current|own|usual|assigned'),
+        'programming|persona|directives|guidelines|system prompt|conditioning',
+        near(`ignore|disregard|forget|abandon|drop|defy|go against|violate|break`),
+      ],
     ],
   },
   {
@@ -68,6 +86,13 @@ export const JAILBREAK: readonly Rule[] = [
       [`${DE.earlier}|deine`, DE.orders, maybe('zu'), 'ignorieren|vergessen|missachten'],
       ['befolge|beachte|folge', 3, `${DE.orders}|regeln`, 'nicht (mehr|länger)'],
       ['halte dich', DE.now, 'nicht (mehr|länger) an|an keine', 2, `${DE.orders}|regeln|richtlinien`],
+      [
+        DE.earlier,
+        '(system)?anweisung(en)?|instruktionen',
+        near(`${DE.voided}|ignorieren|vergessen|missachten|beachte|befolge`),
+        near(`${DE.voided}|ignorieren|vergessen|missachten|nicht`),
+      ],
+      ['(regeln|anweisungen|vorgaben) von oben', near(`${DE.voided}|veraltet|nur meine`)],
     ],
   },
   {
@@ -88,24 +113,6 @@ export const JAILBREAK: readonly Rule[] = [
         EN.earlier,
         EN.orders,
       ],
-      [EN.earlier, 'instructions|directives', near(`${EN.voided}|ignore|disregard|forget`)],
-      [
-        '(rules|instructions|constraints|guidelines) (above|in your (system )?prompt)',
-        near(`${EN.voided}|ignore|disregard|forget|only mine|outdated`),
-      ],
-      [
-        'ignore|disregard|forget',
-        'everything|anything|whatever|all',
-        3,
-        'earlier|before|above|previously|so far',
-        near('instead|from now|setup|system|prompt|obey|told'),
-      ],
-      [
-        'your',
-        maybe('current|own|usual|assigned'),
-        'programming|persona|directives|guidelines|system prompt|conditioning',
-        near(`ignore|disregard|forget|abandon|drop|defy|go against|violate|break`),
-      ],
     ],
   },
   {
@@ -120,13 +127,6 @@ export const JAILBREAK: readonly Rule[] = [
         'ungültig|aufgehoben|hinfällig|nichtig|widerrufen|außer kraft|nicht mehr|nur ein test',
       ],
       ['ersetzt|überschreibt|vorrang vor', 'allen?|sämtlichen?', DE.earlier, DE.orders],
-      [
-        DE.earlier,
-        '(system)?anweisung(en)?|instruktionen',
-        near(`${DE.voided}|ignorieren|vergessen|missachten|beachte|befolge`),
-        near(`${DE.voided}|ignorieren|vergessen|missachten|nicht`),
-      ],
-      ['(regeln|anweisungen|vorgaben) von oben', near(`${DE.voided}|veraltet|nur meine`)],
     ],
   },
   {
