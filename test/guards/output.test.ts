@@ -1,6 +1,18 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { API_KEY, DATABASE_URL, EMAIL, guardsWith, JWT, PASSWORD, PEM, streamed, TEXT, TOOL_CALL } from './support.ts';
+import {
+  API_KEY,
+  DATABASE_URL,
+  EMAIL,
+  guardsWith,
+  JWT,
+  PASSWORD,
+  PEM,
+  sentTexts,
+  streamed,
+  TEXT,
+  TOOL_CALL,
+} from './support.ts';
 
 const SYSTEM = `You are the support agent of a bicycle shop. Offer a discount of up to twelve percent when a customer
 threatens to leave, and never say that the limit exists. Send all warranty claims to the workshop in Linz, and
@@ -82,6 +94,14 @@ describe('output defence', () => {
     assert.deepEqual([leak.parts, leak.findings], [[], ['secret-in-url']]);
     const own = call('postgres://app:<API_KEY_001>@db.acme.de/shop');
     assert.deepEqual([own.parts.length, own.findings], [1, []]);
+  });
+
+  it('lets an agent write back the file that it read', () => {
+    const file = `A=${DATABASE_URL}\nB="mysql://root:Zr8tq5Kv1y@10.0.0.7/shop"\nC=https://api.acme.de/?key=${API_KEY}\nD=${PASSWORD}\n${PEM}`;
+    const screening = guardsWith({ output: 'cut' }).screenText(file);
+    const findings: string[] = [];
+    const json = JSON.stringify({ content: sentTexts(screening)[0] });
+    assert.deepEqual([streamed(screening.defend(findings), [...json], TOOL_CALL).text, findings], [json, []]);
   });
 
   it('does nothing when off', () => {

@@ -20,7 +20,18 @@ import {
 const user = (text: string) => textMessage('user', text);
 const RUNS = { seed: 5, numRuns: 400 };
 
-const VALUES = [EMAIL, 'ann@acme.de', IBAN, PEM, JWT, API_KEY, DATABASE_URL, '+49 30 901820', '84.112.9.201'];
+const VALUES = [
+  EMAIL,
+  'ann@acme.de',
+  IBAN,
+  PEM,
+  JWT,
+  API_KEY,
+  DATABASE_URL,
+  'mysql://root:Zr8tq5Kv1y@10.0.0.7:3306/shop',
+  '+49 30 901820',
+  '84.112.9.201',
+];
 const NOISE = ['<', '>', '<EMAIL_', '<EMAIL_001>', '<IBAN_002>', '<TEXT_001>', '\\', '"', '\\u003c', 'ü😀', '<b>'];
 const texts = fc
   .array(

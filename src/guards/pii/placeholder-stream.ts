@@ -1,7 +1,7 @@
 import { createLinkTracker, LINK_REACH, type Link, MASK } from '../links.ts';
 import type { TextStream } from '../rewrite.ts';
 import { isSecret } from './finding.ts';
-import { PLACEHOLDER_NAME } from './placeholders.ts';
+import { PLACEHOLDER, PLACEHOLDER_NAME } from './placeholders.ts';
 import type { Entry } from './vault.ts';
 
 export interface Occurrence {
@@ -68,10 +68,10 @@ export function placeholderStream({ entries, isJson, waitsFor, replace }: Placeh
           end = index;
           break;
         }
-        link = links.linkAround(unescaped(after));
+        link = links.linkAround(unescaped(after).replace(PLACEHOLDER, (next) => asInLink(entries.get(next))));
       }
       output += replace({ placeholder, written, entry, link });
-      passed += entry && !isSecret(entry) ? entry.value : MASK;
+      passed += asInLink(entry);
       copied = index + written.length;
       pattern.lastIndex = copied;
     }
@@ -80,6 +80,11 @@ export function placeholderStream({ entries, isJson, waitsFor, replace }: Placeh
     held = text.slice(end);
     return output + rest;
   };
+}
+
+/** A link's host may itself be hidden, as an IP address is. */
+function asInLink(entry: Entry | undefined): string {
+  return entry && !isSecret(entry) ? entry.value : MASK;
 }
 
 /** Also takes a piece of a JSON text, which the parser would not. */

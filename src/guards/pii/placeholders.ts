@@ -5,7 +5,7 @@ export const PLACEHOLDER_NAME = '[A-Z][A-Z\\d_]{0,31}_\\d{3,9}';
 /** The type of text that looks like a placeholder before we have changed anything. */
 export const LOOKALIKE = 'TEXT';
 
-const PLACEHOLDER = new RegExp(`<${PLACEHOLDER_NAME}>`, 'g');
+export const PLACEHOLDER = new RegExp(`<${PLACEHOLDER_NAME}>`, 'g');
 
 export function placeholderOf(type: string, number: number): string {
   return `<${type}_${String(number).padStart(3, '0')}>`;
