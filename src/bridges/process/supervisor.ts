@@ -6,7 +6,7 @@ import type { Child } from './child.ts';
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
 /** Starting the next process waits until the call that took the last one has had the processor. */
-const SUCCESSOR_DELAY_MS = 50;
+const SUCCESSOR_DELAY_MS = 250;
 /** A CLI's first start may unpack it. */
 const LEAST_START_SECONDS = 60;
 

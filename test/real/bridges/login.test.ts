@@ -13,6 +13,19 @@ const RESET = String(RESETS_AT / 1000);
 const unified = (headers: Record<string, string>) =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]));
 
+/** The headers with which each vendor says how much is used. */
+const USAGE = {
+  claude: (used: number) => unified({ status: 'allowed', '5h-utilization': String(used / 100), '5h-reset': RESET }),
+  codex: (used: number) => ({
+    'x-codex-primary-used-percent': String(used),
+    'x-codex-primary-window-minutes': '300',
+    'x-codex-primary-reset-at': RESET,
+  }),
+  copilot: (used: number) => ({
+    'x-quota-snapshot-premium_interactions': `ent=300&ov=0.0&ovPerm=false&rem=${100 - used}`,
+  }),
+};
+
 async function pool({ json }: Bridged, name: string) {
   return (await json('GET', '/api/dashboard/wallet')).pools.find((each: any) => each.name === name);
 }
@@ -56,29 +69,7 @@ describe('the real CLIs under a login', () => {
         assert.doesNotMatch(JSON.stringify([path, headers]), /stray/);
       }
     });
-
-    it(`${kind} tells the wallet what is left of the plan`, async () => {
-      const now = new Date();
-      const resetsAt = kind === 'copilot' ? Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1) : RESETS_AT;
-      for (const used of [0.5, 0.75]) {
-        plan.percentUsed = used * 100;
-        const headers = unified({ status: 'allowed', '5h-utilization': String(used), '5h-reset': RESET });
-        gateway.upstream.script = () => ({ text: 'Hello.', headers });
-        await ask(gateway, MODELS[kind], 'Hi.');
-        await gateway.json('GET', '/api/dashboard/wallet?refresh=true');
-        await eventually(async () => (await pool(gateway, POOLS[kind])).left === 1 - used);
-      }
-      const { source, windows } = await pool(gateway, POOLS[kind]);
-      assert.deepEqual([source, windows[0].resetsAt], ['vendor', resetsAt]);
-    });
   }
-
-  it('copilot also passes on the figures that come with an answer', async () => {
-    const headers = { 'x-quota-snapshot-premium_interactions': 'ent=300&ov=0.0&ovPerm=false&rem=12.5' };
-    gateway.upstream.script = () => ({ text: 'Hello.', headers });
-    await ask(gateway, MODELS.copilot, 'Hi.');
-    await eventually(async () => (await pool(gateway, POOLS.copilot)).left === 0.125);
-  });
 
   it('copilot refuses a model that the plan lacks, where the CLI would pick another', async () => {
     await assert.rejects(ask(gateway, 'copilot/gpt-6-sol', 'Hi.'), { status: 404, message: /It has: .*gpt-5-mini/ });
@@ -96,6 +87,30 @@ describe('the real CLIs under a login', () => {
   });
 });
 
+describe('what is left of a plan', () => {
+  for (const kind of KINDS) {
+    it(`${kind} tells the wallet, as it is now and not as it was at the start`, async () => {
+      const now = new Date();
+      const resetsAt = kind === 'copilot' ? Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1) : RESETS_AT;
+      const gateway = await bridgedForTest(SIGNED_IN);
+      const left = (share: number) => eventually(async () => (await pool(gateway, POOLS[kind])).left === share);
+      plan.percentUsed = 10;
+      gateway.upstream.script = () => {
+        plan.percentUsed = 50;
+        return { text: 'Hello.', headers: kind === 'claude' ? USAGE.claude(50) : {} };
+      };
+      await ask(gateway, MODELS[kind], 'Hi.');
+      await left(0.5);
+      const { source, windows } = await pool(gateway, POOLS[kind]);
+      assert.deepEqual([source, windows[0].resetsAt], ['vendor', resetsAt]);
+
+      gateway.upstream.script = () => ({ text: 'Hello.', headers: USAGE[kind](75) });
+      await ask(gateway, MODELS[kind], 'Hi.');
+      await left(0.25);
+    });
+  }
+});
+
 describe('a real CLI without a plan to draw on', () => {
   const LOGIN_FILES = {
     claude: '.claude/.credentials.json',
@@ -111,11 +126,7 @@ describe('a real CLI without a plan to draw on', () => {
     codex: [
       429,
       { type: 'usage_limit_reached', message: 'Limit.', plan_type: 'plus', resets_at: Number(RESET) },
-      {
-        'x-codex-primary-used-percent': '100',
-        'x-codex-primary-window-minutes': '300',
-        'x-codex-primary-reset-at': RESET,
-      },
+      USAGE.codex(100),
     ],
     copilot: [402, { code: 'quota_exceeded', message: 'You have no quota' }, {}],
   } as const;
