@@ -72,7 +72,7 @@ describe("a folder's workspace.yaml", () => {
   it('is exported with no secret', async () => {
     const file = join(scene.profile.root, 'project/exported.yaml');
     await window.command('Export workspace.yaml');
-    await window.answer('Save As', file);
+    await window.answer(/^\.\.$/, file);
     await window.page.getByRole('tab', { name: 'exported.yaml' }).waitFor();
 
     const text = await readFile(file, 'utf8');

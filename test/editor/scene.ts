@@ -1,3 +1,4 @@
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startUpstream, type Upstream } from '../support/upstream.ts';
 import { type Editor, type EditorOptions, startEditor } from './code-server.ts';
@@ -19,6 +20,7 @@ export function withEditor({ settings, editor }: SceneOptions = {}) {
   });
   afterEach(async function () {
     if (this.currentTest?.state !== 'failed') return;
+    await cp(join(scene.profile.root, 'editor/logs'), join(BUILT, 'failures/logs'), { recursive: true });
     for (const [at, page] of scene.editor.context.pages().entries()) {
       await page.screenshot({ path: join(BUILT, 'failures', `${this.currentTest.title} ${at}.png`) });
     }

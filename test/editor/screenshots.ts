@@ -36,7 +36,8 @@ const upstream = await startUpstream(({ path }) => ({
   },
 }));
 const profile = await createProfile();
-await Promise.all([packageExtension(), signIn(profile.home, upstream.url)]);
+await packageExtension();
+await signIn(profile.home, upstream.url);
 const providers = SIGNED_IN.providers(upstream.url, profile.home);
 await profile.write(profile.settingsFile, stringify({ discovery: false, providers, defaultModel: 'claude/sonnet' }));
 const editor = await startEditor(profile, { env: sealedEnv(profile.home) });
@@ -93,6 +94,9 @@ try {
       }
     }
   }
+} catch (error) {
+  await editor.context.pages()[0]?.screenshot({ path: join(BUILT, 'failures/screenshots.png') });
+  throw error;
 } finally {
   await editor.close();
   await upstream.close();

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { Page } from 'playwright-core';
+import { eventually } from '../support/gateway.ts';
 
 export const PATIENCE_MS = 90_000;
 
@@ -57,13 +59,16 @@ export function windowOf(page: Page, hostPid: number) {
     },
     /** By the editor's own command, which saves its state first. */
     reload: () => Promise.all([page.waitForEvent('load'), run('Developer: Reload Window').catch(() => undefined)]),
-    /** Leaving the page is what lets the workbench shut its extension host down. */
+    /** The workbench shuts its extension host down on `pagehide`, but a closed tab might not get the word out. */
     async close() {
-      await page.goto('about:blank');
+      await page.evaluate("dispatchEvent(new Event('pagehide'))");
+      await eventually(() => !existsSync(`/proc/${hostPid}`), PATIENCE_MS);
       await page.close();
     },
-    /** Also closes the tab, or the workbench would start another extension host. */
+    /** The workbench is halted first, or it would start another extension host. */
     async crash() {
+      const devtools = await page.context().newCDPSession(page);
+      await devtools.send('Emulation.setScriptExecutionDisabled', { value: true });
       process.kill(hostPid, 'SIGKILL');
       await page.close();
     },

@@ -46,10 +46,15 @@ describe('several windows', () => {
 
   /** Ends the owner in the middle of a call, which a client must see as worth retrying. */
   async function endDuringCall(end: () => Promise<void>) {
-    scene.upstream.script = () => void end();
+    let ending: Promise<void> | undefined;
+    scene.upstream.script = () => {
+      ending = end();
+      return undefined;
+    };
     const error = await gateway.openai.chat.completions.create(ask('default', 'In flight')).catch((thrown) => thrown);
     scene.upstream.script = () => 'Hello.';
     assert.ok(error instanceof OpenAI.APIConnectionError || error.status >= 500, String(error));
+    await ending;
   }
 
   before(async () => {
