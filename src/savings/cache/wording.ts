@@ -17,6 +17,7 @@ function spelledOut(text: string): string {
   return text
     .replaceAll('’', "'")
     .replace(LEAD_IN, '')
+    .replace(/, please\b/gi, '')
     .replace(/\bcan't|\bcannot/gi, 'can not')
     .replace(/\bwon't/gi, 'will not')
     .replace(/n't\b/gi, ' not')
