@@ -44,6 +44,13 @@ command('discover', 'look for CLIs, local servers and keys, and connect them')
   .option('-y, --yes', 'accept each notice and connect all that is found')
   .action(discover);
 
+command('connect [client...]', 'give a client its own token and write its settings; with no client, list them')
+  .usage('[options] [client]')
+  .option('-y, --yes', 'do not ask')
+  .option('--undo', 'take that back, for the client or for all')
+  .option('--name <name>', 'what to call the client `other`')
+  .action(async (words: string[], flags: Flags) => (await import('./connect.ts')).connect(words, flags));
+
 command('mcp', 'serve MCP on standard input and output, starting a gateway if none is running').action(
   async (flags: Flags) => (await import('./mcp.ts')).relayMcp(flags),
 );
@@ -62,7 +69,8 @@ command('list', 'list the users', user).action(listUsers);
 command('copy-history', 'copy the local history and state into the PostgreSQL of DATABASE_URL').action(copyHistory);
 
 try {
-  await program.parseAsync();
+  // Left to itself, commander misreads the arguments when an editor's own program runs as Node.
+  await program.parseAsync(process.argv);
 } catch (error) {
   console.error(`llm-gateway: ${messageOf(error)}`);
   process.exitCode = 1;

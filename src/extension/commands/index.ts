@@ -5,6 +5,7 @@ import { notifyFailure } from '../notify.ts';
 import type { Panel } from '../views/panel.ts';
 import type { Subject } from '../views/summary.ts';
 import { doctor, inspect } from './checks.ts';
+import { connectClient, disconnectClient, keepConnections } from './connect.ts';
 import { discover } from './discover.ts';
 import { orderFallbacks } from './fallbacks.ts';
 import { addKey, removeKey } from './keys.ts';
@@ -23,6 +24,8 @@ export function registerCommands(extension: Extension, panel: Panel): vscode.Dis
     pickModel: () => pickModel(extension),
     pickClientModel,
     discover,
+    connectClient,
+    disconnectClient,
     addKey,
     removeKey,
     orderFallbacks,
@@ -58,5 +61,6 @@ export function registerCommands(extension: Extension, panel: Panel): vscode.Dis
       }
     }),
   );
+  keepConnections(extension);
   return vscode.Disposable.from(...registered);
 }
