@@ -18,7 +18,7 @@ export interface LiveCatalog extends Catalog {
   discover(): Promise<readonly Finding[]>;
   /** Follows a change of the settings. */
   sync(): void;
-  /** Asks for the model lists again at next use, as after a new key. */
+  /** Scans and asks for the model lists again at next use, as after a new key. */
   forgetModels(): void;
   close(): Promise<void>;
 }
@@ -178,6 +178,7 @@ export function createCatalog({ http, bridges, log, settings, onChange }: Catalo
     },
     sync,
     forgetModels() {
+      [scanned, scanFreshUntil] = [undefined, 0];
       for (const slot of slots.values()) Object.assign(slot, { listing: undefined, freshUntil: 0 });
       changed();
     },
