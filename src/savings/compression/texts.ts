@@ -5,7 +5,7 @@ import type { Message, Part, ToolCallPart, ToolResultPart } from '../../core/req
 export type Rewrite = (text: string, result?: ToolResultPart) => string;
 
 /** Rewrites what the user's side said, tool results included. What does not change keeps its identity. */
-export function rewriteTexts(message: Message, rewrite: Rewrite): Message {
+function rewriteTexts(message: Message, rewrite: Rewrite): Message {
   if (message.role !== 'user') return message;
   function each<Item extends Part>(parts: readonly Item[], result?: ToolResultPart): readonly Item[] {
     const next = parts.map((part): Item => {
