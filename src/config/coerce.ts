@@ -11,9 +11,9 @@ const NOTHING = /^(|~|null)$/i;
  */
 export function coerce(value: unknown, shape: Shape | undefined): unknown {
   if (!shape) return value;
-  if (typeof value === 'string') return coerceText(value.trim(), shape);
+  if (typeof value === 'string' || value === null) return coerceText(value?.trim() ?? '', shape);
   if (Array.isArray(value)) return value.map((item, at) => coerce(item, childShape(shape, at)));
-  if (!isObject(value)) return value ?? undefined;
+  if (!isObject(value)) return value;
   const names = Object.keys(shape.properties ?? {});
   const entries = Object.entries(value).map(([written, child]) => {
     const known = names.find((name) => sameWord(name, written));
@@ -29,7 +29,8 @@ export function sameWord(a: unknown, b: string): boolean {
 }
 
 function coerceText(text: string, shape: Shape): unknown {
-  if (NOTHING.test(text)) return undefined;
+  // An entry with nothing in it must not vanish where the schema can say what it lacks.
+  if (NOTHING.test(text)) return shape.required ? {} : undefined;
   if (shape.anyOf) {
     const readings = shape.anyOf.filter(({ type }) => type !== 'array').map((option) => coerceText(text, option));
     return readings.find((reading) => reading !== text) ?? text;
@@ -43,7 +44,8 @@ function coerceText(text: string, shape: Shape): unknown {
     case 'number':
       return Number.isNaN(Number(text)) ? text : Number(text);
     case 'array':
-      return [coerce(text, shape.items)];
+      // With a comma it could be one item or several.
+      return text.includes(',') ? text : [coerce(text, shape.items)];
     default:
       return text;
   }

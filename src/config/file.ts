@@ -51,6 +51,9 @@ export async function openConfig(options: ConfigOptions): Promise<Config> {
   async function reload(): Promise<void> {
     try {
       const saved = await readText(file, options.required);
+      // Editors and shells empty a file before they write it, and the defaults have none of the user's guards.
+      if (text.trim() && !saved.trim())
+        throw new Error(`${file} is empty or gone. For the defaults, write {} in it or restart the gateway.`);
       if (saved !== text || problem) adopt(saved, check(saved, file));
     } catch (error) {
       problem = messageOf(error);

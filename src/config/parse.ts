@@ -9,14 +9,15 @@ import {
   parseDocument,
   type YAMLMap,
 } from 'yaml';
-import type * as z from 'zod';
 import { fieldPath, GatewayError, messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { didYouMean } from '../core/near.ts';
 import type { Environment } from '../core/provider.ts';
+import { folderPath } from '../plugins/settings.ts';
 import { coerce, sameWord } from './coerce.ts';
+import { schemaProblem, syntaxProblem, wording } from './problems.ts';
 import { type Settings, settingsSchema } from './schema.ts';
-import { leaves, type Path, SETTINGS_SHAPE, shapeAt } from './shape.ts';
+import { leaves, type Path, SETTINGS_SHAPE, type Shape, shapeAt } from './shape.ts';
 
 export interface ParseContext {
   /** What to call the file in a message. */
@@ -40,8 +41,8 @@ export function parseSettings(text: string, { name, env, providerKinds }: ParseC
   const lines = new LineCounter();
   const document = parseDocument(text, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
   const place = (offset: number): string => `${name}, line ${lines.linePos(offset).line}`;
-  const [syntax] = document.errors;
-  if (syntax) throw invalid(place(syntax.pos[0]), syntax.message);
+  const [syntax] = [...document.errors, ...document.warnings];
+  if (syntax) throw invalid(place(syntax.pos[0]), syntaxProblem(syntax));
 
   const written = coerce(plain(document, name), SETTINGS_SHAPE) ?? {};
   if (!isObject(written)) throw invalid(name, 'Expected settings such as "defaultModel: auto".');
@@ -51,8 +52,8 @@ export function parseSettings(text: string, { name, env, providerKinds }: ParseC
     return invalid(`${place(offsetOf(document, path))}: ${fieldPath(path)}`, problem);
   };
 
-  const result = settingsSchema.safeParse(withVariables(written, env));
-  if (!result.success) throw reject(...explain(result.error.issues));
+  const result = settingsSchema.safeParse(withVariables(written, env), { error: wording });
+  if (!result.success) throw reject(...schemaProblem(result.error.issues));
   for (const [provider, entry] of Object.entries(result.data.providers)) {
     const kind = entry.kind.toLowerCase();
     if (!providerKinds.includes(kind)) {
@@ -64,10 +65,11 @@ export function parseSettings(text: string, { name, env, providerKinds }: ParseC
   return { written, settings: result.data };
 }
 
-export function pairOf(map: YAMLMap, key: string): Pair | undefined {
+/** A setting's key may be in any letter case. A name that the user chose, such as a provider's, is exact. */
+export function pairOf(map: YAMLMap, key: string, shape: Shape | undefined): Pair | undefined {
   const named = (matches: (written: unknown) => boolean): Pair | undefined =>
     map.items.find((pair) => matches(isScalar(pair.key) ? pair.key.value : pair.key));
-  return named((written) => written === key) ?? named((written) => sameWord(written, key));
+  return named((written) => written === key) ?? (shape?.properties && named((written) => sameWord(written, key)));
 }
 
 function invalid(where: string, problem: string): GatewayError {
@@ -93,28 +95,21 @@ function withVariables(written: JsonObject, env: Environment): JsonObject {
   for (const [path, shape] of leaves()) {
     const text = shape.env && env[shape.env]?.trim();
     if (!text) continue;
-    const value = shape.type === 'array' ? text.split(',').filter((item) => item.trim()) : text;
+    const items = text.split(',').flatMap((item) => item.trim() || []);
+    // As in any command, a variable's path starts at the working folder.
+    const list = shape.folders ? items.map((item) => folderPath(item, process.cwd())) : items;
+    const value = shape.type === 'array' ? list : text;
     merged = set(merged, path, coerce(value, shape));
   }
   return merged;
-}
-
-function explain(issues: readonly z.core.$ZodIssue[]): [Path, string] {
-  // A misspelt key also leaves a required one missing, and the spelling is the cause.
-  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const path = (issue?.path ?? []).filter((key) => typeof key !== 'symbol');
-  if (issue?.code === 'invalid_key') return [path, `${issue.issues[0]?.message}.`];
-  if (issue?.code !== 'unrecognized_keys') return [path, `${issue?.message}.`];
-  const [key = ''] = issue.keys;
-  return [[...path, key], `There is no such setting.${didYouMean(key, Object.keys(shapeAt(path)?.properties ?? {}))}`];
 }
 
 /** Where the key is written or, if it is missing, its nearest parent. */
 function offsetOf(document: Document, path: Path): number {
   let node: unknown = document.contents;
   let offset = 0;
-  for (const key of path) {
-    const pair = isMap(node) ? pairOf(node, String(key)) : undefined;
+  for (const [depth, key] of path.entries()) {
+    const pair = isMap(node) ? pairOf(node, String(key), shapeAt(path.slice(0, depth))) : undefined;
     node = isSeq(node) ? node.get(key, true) : pair?.value;
     const marker = pair?.key ?? node;
     if (isNode(marker)) offset = marker.range?.[0] ?? offset;

@@ -1,9 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { isObject, type JsonObject } from '../core/json.ts';
+import { folderPath } from '../plugins/settings.ts';
 import type { SettingChange } from './edit.ts';
 import type { Config } from './file.ts';
-import { shapeAt, withoutSecrets } from './shape.ts';
+import { type Shape, shapeAt, withoutSecrets } from './shape.ts';
+
+export interface Preset {
+  readonly text: string;
+  /** Where its file is. */
+  readonly folder?: string;
+}
 
 export interface PresetChange {
   readonly path: readonly string[];
@@ -13,10 +20,13 @@ export interface PresetChange {
   readonly risk?: string;
 }
 
-/** `POST /api/dashboard/preset/preview {text}`. `POST /api/dashboard/preset/apply {text}` makes these changes. */
+/** `POST /api/dashboard/preset/preview`. `POST /api/dashboard/preset/apply` makes these changes. */
 export interface PresetPreview {
   readonly changes: readonly PresetChange[];
 }
+
+const DESTINATION = ['kind', 'baseUrl', 'command'];
+const DATABASE_HOST = /^postgres(?:ql)?:\/\/(?:[^?]*@)?([^/?]+)/;
 
 const STRICTNESS: Readonly<Record<string, readonly string[]>> = {
   'guards.pii': ['off', 'cloud_only', 'always'],
@@ -26,7 +36,7 @@ const STRICTNESS: Readonly<Record<string, readonly string[]>> = {
 
 /** By a setting's dotted path; the first match counts. */
 const RISKS: readonly (readonly [RegExp, string])[] = [
-  [/^providers\..*\.(command|args)$/, 'Runs this program with your rights.'],
+  [/^providers\..*\.command$/, 'Runs this program with your rights.'],
   [/^plugins\b/, 'Runs this code with your rights.'],
   [/^providers\..*\.baseUrl$|^codexBridgeUrl$/, 'Sends prompts, and any key of that provider, to this address.'],
   [/^providers\..*\.apiKey(Env|File)$/, 'Sends what this holds to the provider as its key.'],
@@ -44,7 +54,7 @@ const RISKS: readonly (readonly [RegExp, string])[] = [
   [/^memory\./, 'Stores facts from conversations, and sends them to a model.'],
   [/^wallet\./, 'Changes how much may be spent.'],
   [
-    /^(routing\.(fallbacks|order|rules|aliases)|defaultModel|clientModels|cache\..*[mM]odel)/,
+    /^(routing\.(fallbacks|order|rules|aliases)|defaultModel|clientModels|webApi\.(provider|model)|cache\..*[mM]odel)/,
     'Changes which models get your prompts.',
   ],
 ];
@@ -54,21 +64,37 @@ export function exportPreset(config: Config): string {
 }
 
 /** A preset sets what it names and leaves the rest, except that a provider is replaced whole. */
-export function presetChanges(config: Config, text: string): SettingChange[] {
+export function presetChanges(config: Config, { text, folder }: Preset): SettingChange[] {
   const { providers = {}, ...rest } = config.check(text).written;
-  const own = config.written();
-  // Merging would send the user's key to the preset's address. An entry that only lacks the secret is the user's own.
-  const entries = Object.entries(providers as JsonObject)
-    .map(([name, value]) => ({ path: ['providers', name], value }))
-    .filter(({ path, value }) => !isDeepStrictEqual(withoutSecrets(valueAt(own, path), shapeAt(path)), value));
-  const settings = flatten(rest, []).filter(
-    ({ path, value }) => !isDeepStrictEqual(valueAt(config.current(), path), value),
-  );
+  const entries = Object.entries(providers as Record<string, JsonObject>).flatMap(([name, entry]) => {
+    const path = ['providers', name];
+    const own = valueAt(config.written(), path);
+    const value = isObject(own) ? withOwnSecrets(entry, own, shapeAt(path)) : entry;
+    return isDeepStrictEqual(own, value) ? [] : { path, value };
+  });
+  const settings = flatten(rest, []).flatMap(({ path, value: written }) => {
+    const own = valueAt(config.current(), path);
+    const value = folder && shapeAt(path)?.folders ? located(written as string[], own as string[], folder) : written;
+    return isDeepStrictEqual(own, value) ? [] : { path, value };
+  });
   return [...entries, ...settings];
 }
 
-export function previewPreset(config: Config, text: string): PresetPreview {
-  const changes = presetChanges(config, text).flatMap(({ path, value }) => {
+/** What an export left out stays while the provider is the same one. It must not follow a preset to another address. */
+function withOwnSecrets(entry: JsonObject, own: JsonObject, shape: Shape | undefined): JsonObject {
+  const exported = withoutSecrets(own, shape) as JsonObject;
+  if (DESTINATION.some((key) => entry[key] !== exported[key])) return entry;
+  const secrets = Object.entries(own).filter(([key]) => !Object.hasOwn(exported, key) && !Object.hasOwn(entry, key));
+  return { ...entry, ...Object.fromEntries(secrets), ...(own.baseUrl ? { baseUrl: own.baseUrl } : {}) };
+}
+
+/** A preset's folders are beside it, but for those that came from the user's own file. */
+function located(folders: readonly string[], own: readonly string[], beside: string): string[] {
+  return folders.map((each) => (own.includes(each) ? each : folderPath(each, beside)));
+}
+
+export function previewPreset(config: Config, preset: Preset): PresetPreview {
+  const changes = presetChanges(config, preset).flatMap(({ path, value }) => {
     const before = valueAt(path[0] === 'providers' ? config.written() : config.current(), path);
     if (path[0] !== 'providers') return described(path, before, value);
     const keys = new Set([before, value].flatMap((entry) => Object.keys(entry ?? {})));
@@ -79,13 +105,14 @@ export function previewPreset(config: Config, text: string): PresetPreview {
 
 function described(path: readonly string[], before: unknown, after: unknown): PresetChange[] {
   if (isDeepStrictEqual(before, after)) return [];
+  const shape = shapeAt(path) ?? {};
   // A database's address is part of the decision; its password, like a key, is not.
   const hidden = (value: unknown): unknown =>
-    shapeAt(path)?.secret && value ? (/@([^/?@]+)[^@]*$/.exec(String(value))?.[1] ?? '(secret)') : value;
+    shape.secret && value ? (DATABASE_HOST.exec(String(value))?.[1] ?? '(secret)') : value;
   return [
     {
       path,
-      before: hidden(withoutSecrets(before, {})),
+      before: hidden(withoutSecrets(before, shape)),
       after: hidden(after),
       risk: after === undefined ? undefined : riskOf(path.join('.'), before, after),
     },

@@ -8,6 +8,13 @@ import { routingShape } from '../routing/settings.ts';
 import { savingsShape } from '../savings/settings.ts';
 import { storeSettings } from '../store/settings.ts';
 
+const hostName = z
+  .string()
+  .regex(
+    /^([\w.-]+|\[[\da-fA-F:.]+\])$/,
+    'Expected a host name alone, such as llm.example.com, with no scheme, port or wildcard',
+  );
+
 const serverSettings = z
   .strictObject({
     port: z
@@ -16,14 +23,17 @@ const serverSettings = z
       .max(65535)
       .default(4788)
       .meta({ description: 'Takes effect at the next start.', env: 'LLM_GATEWAY_PORT' }),
-    allowedHosts: z.array(z.string()).default([]).meta({
+    allowedHosts: z.array(hostName).default([]).meta({
       description: 'Host names that clients may use besides loopback. `--host` needs at least one.',
       env: 'LLM_GATEWAY_ALLOWED_HOSTS',
     }),
-    allowedOrigins: z.array(z.url()).default([]).meta({
-      description: 'Web origins whose pages may call the gateway, such as `https://app.example.com`.',
-      env: 'LLM_GATEWAY_ALLOWED_ORIGINS',
-    }),
+    allowedOrigins: z
+      .array(z.url({ protocol: /^https?$/ }))
+      .default([])
+      .meta({
+        description: 'Web origins whose pages may call the gateway, such as `https://app.example.com`.',
+        env: 'LLM_GATEWAY_ALLOWED_ORIGINS',
+      }),
   })
   .prefault({});
 

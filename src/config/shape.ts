@@ -12,6 +12,9 @@ export interface Shape {
   readonly items?: Shape;
   readonly properties?: Readonly<Record<string, Shape>>;
   readonly additionalProperties?: Shape | false;
+  readonly required?: readonly string[];
+  readonly format?: string;
+  readonly folders?: boolean;
   readonly env?: string;
   readonly secret?: boolean;
 }
@@ -51,8 +54,7 @@ export function* leaves(
 /** Leaves out secret settings, and the credentials and query of any URL. */
 export function withoutSecrets(value: unknown, shape: Shape | undefined = SETTINGS_SHAPE): unknown {
   if (Array.isArray(value)) return value.map((item, at) => withoutSecrets(item, childShape(shape, at) ?? {}));
-  if (typeof value === 'string')
-    return /^https?:\/\//i.test(value) ? value.replace(/(?<=\/\/)[^/]*@|\?.*/g, '') : value;
+  if (typeof value === 'string') return shape?.format === 'uri' ? value.replace(/(?<=\/\/)[^/]*@|\?.*/g, '') : value;
   if (!isObject(value)) return value;
   const open = Object.entries(value).filter(([key]) => !childShape(shape, key)?.secret);
   return Object.fromEntries(open.map(([key, child]) => [key, withoutSecrets(child, childShape(shape, key) ?? {})]));

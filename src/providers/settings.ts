@@ -27,9 +27,21 @@ export const providerEntry = z.strictObject({
     .url({ protocol: /^https?$/ })
     .optional()
     .meta({ description: "As that vendor's SDK takes it. For a bridge, where the CLI sends its own traffic." }),
-  apiKeyEnv: z.string().optional().meta({ description: 'The variable that holds the key.' }),
+  apiKeyEnv: z
+    .string()
+    // A key pasted here would be exported.
+    .regex(
+      /^([A-Z_][A-Z\d_]*|[A-Za-z_]+)$/,
+      "Expected a variable's name, such as WORK_KEY. The key itself goes in apiKey",
+    )
+    .optional()
+    .meta({ description: 'The variable that holds the key.' }),
   apiKeyFile: z.string().optional().meta({ description: 'A file that holds the key.' }),
-  apiKey: z.string().optional().meta({ description: 'The key itself. Never exported.', secret: true }),
+  apiKey: z
+    .string()
+    .regex(/^(?!\$\{?\w+\}?$)/, 'Variables are not expanded. Name it in apiKeyEnv')
+    .optional()
+    .meta({ description: 'The key itself. Never exported.', secret: true }),
   location: z.enum(['cloud', 'local']).optional().meta({ description: 'Personal data is redacted for `cloud`.' }),
   models: z.array(z.string()).optional().meta({ description: 'Left out: ask the provider.' }),
   overrides: z

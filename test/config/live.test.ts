@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { chat, gatewayForTest, PROVIDER_KEY, vendorForTest } from '../support/fixture.ts';
 import { eventually, type TestGateway } from '../support/gateway.ts';
 
@@ -30,6 +30,15 @@ describe('the settings of a running gateway', () => {
 
     await writeFile(fileOf(gateway), good);
     await eventually(async () => !(await view(gateway)).problem);
+  });
+
+  it('outlast a file that is empty while it is being written', async () => {
+    const { gateway } = await gatewayForTest({ guards: { terms: ['Marzipan'] } });
+    await writeFile(fileOf(gateway), '');
+    assert.match(await eventually(async () => (await view(gateway)).problem), /empty or gone/);
+    assert.deepEqual((await view(gateway)).settings.guards.terms, ['Marzipan']);
+    await writeFile(fileOf(gateway), '{}');
+    await eventually(async () => !(await view(gateway)).settings.guards.terms.length);
   });
 
   it('refuse a change that would be invalid, and leave the file alone', async () => {
@@ -70,7 +79,7 @@ describe('presets', () => {
         },
       },
       federation: { secret: 'hunter5-hunter5-hunter5' },
-      guards: { injection: 'block' },
+      guards: { injection: 'block', patterns: { WIKI: 'https://(?:wiki|git)[.]corp' } },
     });
     const text = await (await gateway.request('GET', '/api/dashboard/preset/export')).text();
     assert.doesNotMatch(text, new RegExp(`hunter|${PROVIDER_KEY}`));
@@ -94,6 +103,22 @@ guards: { pii: off, injection: block }
     assert.deepEqual([risks['guards.pii'], risks['guards.injection']], ['Weakens a guard.', undefined]);
     assert.ok(!JSON.stringify(changes).includes(PROVIDER_KEY));
     assert.equal((await view(gateway)).settings.guards.pii, 'cloud_only');
+  });
+
+  it("keep the user's key while its provider's address stays", async () => {
+    const { gateway, upstream } = await gatewayForTest();
+    const text = `providers:\n  work: { kind: openai, baseUrl: "${upstream.url}/v1", models: [newer] }\n`;
+    await gateway.json('POST', '/api/dashboard/preset/apply', { text });
+    await gateway.openai.chat.completions.create(chat('Hi', 'work/newer'));
+    assert.equal(upstream.requests[0]!.headers.authorization, `Bearer ${PROVIDER_KEY}`);
+  });
+
+  it('find their plugins beside their own file', async () => {
+    const { gateway } = await gatewayForTest();
+    const preset = { text: 'plugins: { dirs: [plugins] }', folder: resolve('examples') };
+    await gateway.json('POST', '/api/dashboard/preset/apply', preset);
+    await assert.rejects(gateway.openai.chat.completions.create(chat('STRICTLY CONFIDENTIAL')), /house-rules/);
+    assert.deepEqual(await gateway.json('POST', '/api/dashboard/preset/preview', preset), { changes: [] });
   });
 
   it("never send the user's key to a preset's address", async () => {

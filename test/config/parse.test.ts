@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { settingsReference } from '../../scripts/reference.ts';
 import { editYaml } from '../../src/config/edit.ts';
 import { parseSettings } from '../../src/config/parse.ts';
@@ -49,6 +50,21 @@ describe('reading workspace.yaml', () => {
     ['a mode that does not exist', CLEAN.replace('block', 'deny'), /line 8: guards\.injection: .*llm_judge/],
     ['a key given twice', `${CLEAN}discovery: false\n`, /line 9: .*unique/],
     ['a tab for indentation', 'guards:\n\tpii: off\n', /line 2: Tabs/],
+    ['a key that lost its indentation', 'guards:\npii: off\n', /line 2: pii: .*belongs under guards/],
+    ['a list without brackets', 'guards:\n  terms: Acme, Marzipan\n', /line 2: guards\.terms: Expected a list/],
+    ['a provider with nothing in it', 'providers:\n  claude:\n', /line 2: providers\.claude\.kind: It needs a value/],
+    ['a switch in place of a section', 'memory: true\n', /line 1: memory: Expected indented lines/],
+    ['an address with no scheme', CLEAN.replace('https://', ''), /line 5: .*starts with http/],
+    ['an origin with no scheme', 'server: { allowedOrigins: [localhost:3000] }', /starts with http/],
+    ['an address in place of a host name', 'server: { allowedHosts: [https://llm.example.com] }', /host name alone/],
+    ['a variable in place of a key', CLEAN.replace('"0123"', '$WORK_KEY'), /line 6: .*apiKeyEnv/],
+    [
+      'a key in place of a variable',
+      CLEAN.replace('apiKey: "0123"', 'apiKeyEnv: gsk_a1B2'),
+      /line 6: (?!.*gsk_).*name/,
+    ],
+    ['a value that YAML takes for a tag', CLEAN.replace('"0123"', '!s3cret'), /line 6: (?!.*s3cret).*single quotes/],
+    ['a Windows path in double quotes', 'plugins: { dirs: ["C:\\Users"] }', /single quotes/],
     ['a list in place of settings', '- one\n', /Expected settings/],
     [
       'aliases that multiply',
@@ -62,7 +78,7 @@ describe('reading workspace.yaml', () => {
     const settings = parse(CLEAN, { REDACT_PII_MODE: 'Always', PLUGINS_DIR: 'one, two,', WATCHDOG_ENABLED: '0' });
     assert.deepEqual(
       [settings.guards.pii, settings.plugins.dirs, settings.bridges.watchdog],
-      ['always', ['one', 'two'], false],
+      ['always', [resolve('one'), resolve('two')], false],
     );
     assert.throws(() => parse(CLEAN, { REDACT_PII_MODE: 'sometimes' }), /The variable REDACT_PII_MODE/);
   });
@@ -80,6 +96,28 @@ describe('editing workspace.yaml', () => {
   it('keeps comments, spelling and line ends', () => {
     const text = '# Ours\r\nDefaultModel: auto # for now\r\nguards:\r\n  pii: off\r\n';
     assert.equal(editYaml(text, [{ path: ['defaultModel'], value: 'work/large' }]), text.replace('auto', 'work/large'));
+  });
+
+  it('keeps values that look like numbers', () => {
+    const text = 'guards:\n  terms: [007, +491701234567, 1e3, 12345678901234567890123]\n';
+    const edited = editYaml(text, [
+      { path: ['server', 'port'], value: 80 },
+      { path: ['guards', 'allow'], value: ['@acme.de', '0123'] },
+    ]);
+    assert.ok(edited.startsWith(text));
+    assert.deepEqual([parse(edited).server.port, parse(edited).guards.allow], [80, ['@acme.de', '0123']]);
+  });
+
+  it('changes one provider alone, though another is its alias or differs only in letter case', () => {
+    const text = 'providers:\n  a: &same { kind: groq }\n  b: *same\n';
+    const after = (path: string[], value?: unknown) =>
+      parse(editYaml(text, [{ path: ['providers', ...path], value }])).providers;
+    const [groq, local] = [{ kind: 'groq' }, { kind: 'groq', location: 'local' }];
+    assert.deepEqual(after(['a', 'location'], 'local'), { a: local, b: groq });
+    assert.deepEqual(after(['b', 'location'], 'local'), { a: groq, b: local });
+    assert.deepEqual(after(['a']), { b: groq });
+    assert.deepEqual(after(['A'], local), { a: groq, b: groq, A: local });
+    assert.match(editYaml(text, [{ path: ['discovery'], value: false }]), /b: \*same/);
   });
 
   it('removes a section with its last key', () => {

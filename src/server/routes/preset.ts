@@ -3,7 +3,7 @@ import { exportPreset, presetChanges, previewPreset } from '../../config/preset.
 import { readInput } from '../body.ts';
 import type { App, Services } from '../services.ts';
 
-const presetInput = z.strictObject({ text: z.string() });
+const presetInput = z.strictObject({ text: z.string(), folder: z.string().optional() });
 
 export function presetRoutes(app: App, { config }: Services): void {
   app.get('/api/dashboard/preset/export', (c) =>
@@ -11,13 +11,13 @@ export function presetRoutes(app: App, { config }: Services): void {
   );
 
   app.post('/api/dashboard/preset/preview', async (c) =>
-    c.json(previewPreset(config, (await readInput(c, presetInput)).text)),
+    c.json(previewPreset(config, await readInput(c, presetInput))),
   );
 
   app.post('/api/dashboard/preset/apply', async (c) => {
-    const { text } = await readInput(c, presetInput);
-    const preview = previewPreset(config, text);
-    await config.edit(presetChanges(config, text));
+    const preset = await readInput(c, presetInput);
+    const preview = previewPreset(config, preset);
+    await config.edit(presetChanges(config, preset));
     return c.json(preview);
   });
 }
