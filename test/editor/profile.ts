@@ -16,6 +16,7 @@ const QUIET_EDITOR = {
   'workbench.tips.enabled': false,
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.reduceMotion': 'on',
+  'window.autoDetectColorScheme': false,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'telemetry.telemetryLevel': 'off',
@@ -43,11 +44,9 @@ export async function createProfile(settings: object = {}) {
     await writeFile(file, text);
     return file;
   }
-  const setEditorSettings = (more: object) =>
-    write(join(userData, 'User/settings.json'), JSON.stringify({ ...QUIET_EDITOR, ...more }));
 
   await mkdir(home);
-  await setEditorSettings({});
+  await write(join(userData, 'User/settings.json'), JSON.stringify(QUIET_EDITOR));
   const settingsFile = await write(
     join(dataDir, 'workspace.yaml'),
     stringify({ discovery: false, server: { port }, ...settings }),
@@ -61,7 +60,6 @@ export async function createProfile(settings: object = {}) {
     editorFlags: ['--user-data-dir', userData, '--extensions-dir', join(root, 'extensions')],
     env: { HOME: home, LLM_GATEWAY_DATA_DIR: dataDir },
     write,
-    setEditorSettings,
     /** The owner's clients, once the gateway has run. */
     async gateway(at = port) {
       const [url, token] = [`http://127.0.0.1:${at}`, (await readFile(join(dataDir, 'token'), 'utf8')).trim()];

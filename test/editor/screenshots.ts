@@ -14,7 +14,7 @@ import { BUILT, createProfile } from './profile.ts';
 import { ask } from './scene.ts';
 
 /** By the class that the workbench has in that theme. */
-const THEMES = { 'vs-dark': 'Dark Modern', vs: 'Light Modern', 'hc-black': 'Default High Contrast' };
+const THEMES = { 'vs-dark': 'Dark Modern', vs: 'Light Modern', 'hc-black': 'Dark High Contrast' };
 const WIDTHS = { wide: 1200, narrow: 760 };
 const QUESTION = 'The invoice mail to klaus.mueller@acme.de never arrives. Why?';
 const CALLS = [
@@ -81,7 +81,8 @@ try {
     },
   };
   for (const [look, theme] of Object.entries(THEMES)) {
-    await profile.setEditorSettings({ 'workbench.colorTheme': theme });
+    await window.run('Preferences: Color Theme');
+    await window.choose(theme);
     await page.locator(`.monaco-workbench.${look}`).waitFor();
     for (const [size, width] of Object.entries(WIDTHS)) {
       await page.setViewportSize({ width, height: 720 });
