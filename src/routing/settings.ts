@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TASK_TYPES } from '../core/call.ts';
+import { callerName } from '../core/caller-name.ts';
 
 const modelName = z.string().min(1);
 const models = z.array(modelName);
@@ -9,7 +10,7 @@ const dollars = z.number().nonnegative().optional();
 
 const rule = z.strictObject({
   task: z.enum(TASK_TYPES).optional().meta({ description: 'Only calls of this task type.' }),
-  caller: z.string().optional().meta({ description: 'Only calls from this client or user.' }),
+  caller: callerName.optional().meta({ description: 'Only calls from this client or user.' }),
   minTokens: tokens.meta({ description: 'Only prompts of at least this many tokens.' }),
   maxTokens: tokens.meta({ description: 'Only prompts of at most this many tokens.' }),
   models: models.min(1).meta({ description: 'The models or providers to use, the first choice first.' }),
@@ -87,22 +88,20 @@ const pool = z.strictObject({
   allowCharges: z.boolean().default(false).meta({ description: 'Go on after the vendor has charged for a call.' }),
 });
 
-const budgets = z
-  .record(
-    z.string(),
-    z.strictObject({
-      day: dollars.meta({ description: 'US dollars in a UTC day.' }),
-      month: dollars.meta({ description: 'US dollars in a UTC month.' }),
-    }),
-  )
-  .default({});
+const limits = z.strictObject({
+  day: dollars.meta({ description: 'US dollars in a UTC day.' }),
+  month: dollars.meta({ description: 'US dollars in a UTC month.' }),
+});
 
 const wallet = z.strictObject({
   pools: z.record(z.string(), pool).default({}).meta({ description: 'By account, such as `openai`.' }),
   budgets: z
     .strictObject({
-      providers: budgets.meta({ description: 'By provider.' }),
-      callers: budgets.meta({ description: "By user, by the owner's client, or by `user/client`." }),
+      providers: z.record(z.string(), limits).default({}).meta({ description: 'By provider.' }),
+      callers: z
+        .record(callerName, limits)
+        .default({})
+        .meta({ description: "By user, by the owner's client, or by `user/client`." }),
     })
     .prefault({}),
 });
@@ -127,12 +126,17 @@ const federation = z.strictObject({
 export const routingShape = {
   defaultModel: modelName.default('auto').meta({ description: 'What the model name `default` stands for.' }),
   clientModels: z
-    .record(z.string(), modelName)
+    .record(callerName, modelName)
     .default({})
     .meta({ description: 'By client: what `default` stands for in its calls.' }),
   routing: routing.prefault({}),
   wallet: wallet.prefault({}),
-  federation: federation.prefault({}),
+  federation: federation
+    .refine(({ enabled, secret }) => !enabled || secret, {
+      path: ['enabled'],
+      message: 'Federation needs federation.secret or FEDERATION_SECRET, the same on every peer',
+    })
+    .prefault({}),
 };
 
 export type RoutingSettings = z.output<z.ZodObject<typeof routingShape>>;

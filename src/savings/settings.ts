@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { callerName } from '../core/caller-name.ts';
 
 /** Each includes the ones before it. */
 export const COMPRESSION_MODES = ['off', 'dedupe', 'output', 'outline', 'budget'] as const;
@@ -28,7 +29,7 @@ const mode = z.enum(COMPRESSION_MODES);
 
 const compression = z.strictObject({
   mode: mode.default('off').meta({ description: 'For all callers. Each mode includes the ones before it.' }),
-  callers: z.record(z.string(), mode).default({}).meta({ description: 'By client: its mode, in place of `mode`.' }),
+  callers: z.record(callerName, mode).default({}).meta({ description: 'By client: its mode, in place of `mode`.' }),
   minTokens: z.int().nonnegative().default(700).meta({
     description: 'A prompt of up to this many tokens is left alone.',
     env: 'LLM_GATEWAY_MIN_TOKENS',

@@ -66,6 +66,8 @@ describe('federation', () => {
     assert.deepEqual([upstream.requests, (await ingest(gateway, report())).status], [[], 404]);
   });
 
+  it('cannot be turned on without a secret', () => assert.rejects(member([], { enabled: true }), /FEDERATION_SECRET/));
+
   it('checks signature, age, size and shape, and counts a report once', async () => {
     const gateway = await member();
     const refusals: [object, number, string?][] = [

@@ -218,6 +218,13 @@ describe('money budgets', () => {
     assert.equal((await ask(gateway, 'a/m', short)).status, 429);
   });
 
+  it('are not left idle in silence by a misspelt name', async () => {
+    await assert.rejects(gatewayWith({}, { wallet: { budgets: { callers: { Cline: { day: 1 } } } } }), /small letters/);
+    const { gateway } = await gatewayWith({ work: {} }, { wallet: { budgets: { providers: { wrok: { day: 1 } } } } });
+    await ask(gateway, 'work/m');
+    assert.match(gateway.logs.join(), /"wrok" names no provider. Did you mean "work"/);
+  });
+
   it('refuse a call whose price is unknown', async () => {
     const { gateway } = await gatewayWith({ a: {} }, { wallet: { budgets: { providers: { a: { day: 9 } } } } });
     const { status, error } = await ask(gateway, 'a/m');

@@ -93,10 +93,9 @@ export function createFederation(host: RoutingHost): Federation {
       await Promise.all(host.settings().federation.peers.map((url) => deliver(url, body, secret)));
     },
     async view(evidence) {
-      const { enabled, secret, peers } = host.settings().federation;
+      const { enabled, peers } = host.settings().federation;
       return {
         enabled,
-        problem: enabled && !secret ? 'Set federation.secret or FEDERATION_SECRET, the same on every peer.' : undefined,
         report: await reportOn(evidence),
         peers: peers.map((url) => ({ url, ...deliveries.get(url) })),
         received: await received(),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Caller, callerKey, OWNER } from '../../core/caller.ts';
 import { GatewayError, messageOf } from '../../core/errors.ts';
 import { memoize } from '../../core/memo.ts';
+import { didYouMean } from '../../core/near.ts';
 import type { Target } from '../../core/provider.ts';
 import type { ChatRequest } from '../../core/request.ts';
 import type { CallTotals } from '../../core/storage.ts';
@@ -65,6 +66,15 @@ export function createBudgets(host: RoutingHost): Budgets {
   const all = (): readonly Budget[] => budgetsIn(host.settings().wallet.budgets);
   const keyOf = ({ scope, name }: Budget): string => `${scope}:${name}`;
 
+  /** The settings cannot refuse such a name, since providers are also discovered. */
+  const warnOfStrays = memoize((budgets: readonly Budget[]) => {
+    const known = host.catalog.providers().map(({ name }) => name);
+    const strays = budgets.filter(({ scope, name }) => scope === 'provider' && !known.includes(name));
+    for (const { name } of strays)
+      host.log('warn', `The budget for "${name}" names no provider.${didYouMean(name, known)}`);
+    return strays;
+  });
+
   async function historyOf(budget: Budget): Promise<Ledger> {
     let history = histories.get(budget);
     if (!history) {
@@ -80,8 +90,11 @@ export function createBudgets(host: RoutingHost): Budgets {
   }
 
   return {
-    covering: ({ id, provider }, caller) =>
-      provider.billing === 'metered' ? all().filter((budget) => covers(budget, id, caller)) : [],
+    covering({ id, provider }, caller) {
+      if (provider.billing !== 'metered') return [];
+      warnOfStrays(all());
+      return all().filter((budget) => covers(budget, id, caller));
+    },
 
     async admit(budgets, target, request) {
       const amount = highestCost(target, request);
