@@ -142,8 +142,6 @@ export interface FederationReport {
 /** `GET /api/dashboard/federation`. `POST /api/dashboard/federation/send` sends now, and gives the same. */
 export interface FederationView {
   readonly enabled: boolean;
-  /** Why nothing is exchanged though it is on. */
-  readonly problem?: string;
   readonly report: FederationReport;
   readonly peers: readonly { readonly url: string; readonly sentAt?: number; readonly problem?: string }[];
   readonly received: readonly FederationReport[];

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { FederationView } from '../../../src/routing/contract.ts';
 import { Button } from '../../components/button.tsx';
-import { Fold, Notice, Section } from '../../components/layout.tsx';
+import { Fold, Section } from '../../components/layout.tsx';
 import { Table } from '../../components/table.tsx';
 import { PlainText } from '../../components/text.tsx';
 import { change, useResource } from '../../data/live.ts';
@@ -12,7 +12,7 @@ const FEDERATION = '/api/dashboard/federation';
 export function Federation(): JSX.Element | null {
   const { data } = useResource<FederationView>(FEDERATION, ['routing', 'settings']);
   if (!data) return null;
-  const { enabled, problem, peers, report, received } = data;
+  const { enabled, peers, report, received } = data;
   return (
     <Section
       title="Federation"
@@ -25,7 +25,6 @@ export function Federation(): JSX.Element | null {
         enabled && <Button icon="send" label="Send now" onClick={() => change('POST', `${FEDERATION}/send`, {})} />
       }
     >
-      <Notice tone="warning">{problem}</Notice>
       {enabled && peers.length > 0 && (
         <Table
           label="Peers"
