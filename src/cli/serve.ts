@@ -22,7 +22,9 @@ export async function serve(flags: Flags): Promise<void> {
     if (state.role === 'guest') await assertSameGateway(state.client, flags);
     report = printState;
     printState(state);
-    void printWelcome(state.client).catch((error: unknown) => log('warn', messageOf(error)));
+    void printWelcome(state.client).catch(
+      (error: unknown) => member.state() === state && log('warn', messageOf(error)),
+    );
   } catch (error) {
     await member.leave();
     throw error;

@@ -114,3 +114,12 @@ export function textAnswer(text: string): Answer {
     finish: { type: 'finish', reason: 'stop' },
   };
 }
+
+/** An answer as a person would compare it. It only grows as the answer streams. */
+export function readable(parts: readonly AnswerPart[]): string {
+  const lines = parts.flatMap((part) => {
+    if (part.type === 'tool_call') return `${part.name} ${part.arguments}`;
+    return part.type === 'text' ? part.text : [];
+  });
+  return lines.join('\n');
+}

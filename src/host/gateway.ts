@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, Server as NetServer, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { GatewayError, hasCode, messageOf } from '../core/errors.ts';
 import { createApp } from '../server/app.ts';
@@ -34,10 +34,17 @@ export async function startGateway(options: GatewayOptions, restart: () => void)
     getRequestListener(app.fetch, { overrideGlobalObjects: false }),
   );
 
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
+
   async function close(graceMs = 0): Promise<void> {
-    server.close();
+    const drained = once(server, 'close', { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
+    // Only stops listening. HTTP's own `close` would also cut an answer that is complete but not yet read.
+    NetServer.prototype.close.call(server);
     await services.close(graceMs);
-    server.closeAllConnections();
+    for (const socket of sockets) socket.destroySoon();
+    await drained;
+    server.close().closeAllConnections();
   }
 
   try {

@@ -4,6 +4,7 @@ import { bridgeProviders } from '../bridges/index.ts';
 import { openConfig } from '../config/file.ts';
 import type { Settings } from '../config/schema.ts';
 import { messageOf } from '../core/errors.ts';
+import type { Log } from '../core/provider.ts';
 import { createGuards } from '../guards/index.ts';
 import { createFacts } from '../memory/facts.ts';
 import { createMemory } from '../memory/index.ts';
@@ -67,9 +68,11 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
   const catalog = createCatalog({ http, bridges, log, settings, onChange: () => events.changed('providers') });
   const routing = createRouting({ catalog, storage, settings, log, changed: events.changed });
   const guards = createGuards(() => settings().guards);
+  // These two report errors that may quote a prompt or an answer.
+  const guardedLog: Log = (level, message) => log(level, guards.inspect(message).redacted);
   const facts = createFacts(storage.state, guards.isSensitive, () => events.changed('memory'));
-  const memory = createMemory(facts, () => settings().memory, log);
-  const plugins = createPlugins(() => settings().plugins, dirname(config.file), log);
+  const memory = createMemory(facts, () => settings().memory, guardedLog);
+  const plugins = createPlugins(() => settings().plugins, dirname(config.file), guardedLog);
   const metrics = createMetrics();
   const flights = createFlights((active, ended) => {
     events.calls(active, ended);
@@ -103,6 +106,7 @@ export async function openServices(options: GatewayOptions, ownerToken: string):
     pipeline,
     leaderboard: createLeaderboard(storage, () => events.changed('races')),
     memory,
+    plugins,
     tokens,
     users: createUsers(storage.state, tokens),
     metrics,

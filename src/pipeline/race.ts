@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { collect } from '../core/answer.ts';
+import { collect, readable } from '../core/answer.ts';
 import type { CallRecord } from '../core/call.ts';
 import type { Caller } from '../core/caller.ts';
 import { GatewayError, toGatewayError } from '../core/errors.ts';
@@ -8,7 +8,6 @@ import type { ChatRequest } from '../core/request.ts';
 import type { Run } from './call.ts';
 import type { Leaderboard } from './leaderboard.ts';
 import type { Pipeline } from './pipeline.ts';
-import { readable } from './replay.ts';
 
 const MAX_RUNNERS = 8;
 

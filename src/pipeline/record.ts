@@ -28,8 +28,9 @@ export function toRecord(
   const conceal = (text: string): string => screening?.concealText(text) ?? '';
   const name = (text: string): string => conceal(text).slice(0, NAME_CHARACTERS);
   const requestedModel = call.request.model === target?.id ? target.id : name(call.request.model);
-  const audited: ChatRequest = { system: [], messages: [], tools: [], ...screening?.audited, model: requestedModel };
-  // Facts stay out of the history, so that a forgotten one is gone from disk.
+  // Extracted and recalled facts stay out of the history, so that a forgotten one is gone from disk.
+  const kept = call.entry === 'memory' ? undefined : screening;
+  const audited: ChatRequest = { system: [], messages: [], tools: [], ...kept?.audited, model: requestedModel };
   const request = progress.recalled ? { ...audited, system: audited.system.slice(0, -1) } : audited;
   const answered = progress.firstTokenMs !== undefined;
   const estimate = (): Usage => ({ inputTokens: progress.inputTokens, outputTokens: estimateTokens.parts(parts) });
@@ -77,7 +78,7 @@ export function toRecord(
     preview: textOf(lastPrompt(request)?.parts ?? []).slice(0, PREVIEW_CHARACTERS),
     fingerprint: digest(request.messages.map(digestOf).join('')),
     request,
-    answer: screening && call.entry !== 'memory' ? screening.conceal(parts) : [],
+    answer: kept?.conceal(parts) ?? [],
   };
 }
 

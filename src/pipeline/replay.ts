@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { createCollector } from '../core/answer.ts';
+import { createCollector, readable } from '../core/answer.ts';
 import type { CallRecord } from '../core/call.ts';
 import { type Caller, scopeOf } from '../core/caller.ts';
 import { GatewayError } from '../core/errors.ts';
-import type { AnswerPart } from '../core/events.ts';
 import { type ChatRequest, lastPrompt, type Message, textMessage } from '../core/request.ts';
 import type { CallLog } from '../core/storage.ts';
 import { type Pipeline, recordOf } from './pipeline.ts';
@@ -104,15 +103,6 @@ function edited({ request, model }: CallRecord, input: ReplayInput): ChatRequest
     temperature: input.temperature ?? request.temperature,
     stream: true,
   };
-}
-
-/** An answer as a person would compare it. It only grows as the answer streams. */
-export function readable(parts: readonly AnswerPart[]): string {
-  const lines = parts.flatMap((part) => {
-    if (part.type === 'tool_call') return `${part.name} ${part.arguments}`;
-    return part.type === 'text' ? part.text : [];
-  });
-  return lines.join('\n');
 }
 
 function sideOf({ id, model, status, durationMs, cost, inputTokens, outputTokens, answer }: CallRecord): ReplaySide {

@@ -34,6 +34,7 @@ export async function examine(services: Services, trial?: Trial): Promise<Doctor
     checks: [
       { name: 'settings', ok: !config.problem(), detail: config.problem() ?? config.file },
       await checkStore(services),
+      ...(await checkPlugins(services)),
       ...(await Promise.all(providers.map((listing) => checkProvider(listing, services, trial)))),
       ...unconnected.map(({ name, found, detail, status }) => ({
         name,
@@ -53,6 +54,15 @@ async function checkStore({ storage }: Services): Promise<Check> {
     return { name: 'history', ok: true, detail: `${(await storage.calls.size()).calls} calls.` };
   } catch (error) {
     return { name: 'history', ok: false, detail: messageOf(error) };
+  }
+}
+
+async function checkPlugins({ plugins }: Services): Promise<Check[]> {
+  try {
+    const hooks = await plugins();
+    return hooks ? [{ name: 'plugins', ok: true, detail: hooks.names.join(', ') || 'Their folders hold none.' }] : [];
+  } catch (error) {
+    return [{ name: 'plugins', ok: false, detail: messageOf(error) }];
   }
 }
 

@@ -10,6 +10,7 @@ import type { Memory } from '../memory/index.ts';
 import type { LiveCatalog } from '../pipeline/catalog.ts';
 import type { Leaderboard } from '../pipeline/leaderboard.ts';
 import type { Pipeline } from '../pipeline/pipeline.ts';
+import type { Hooks } from '../plugins/index.ts';
 import type { createRouting } from '../routing/index.ts';
 import type { EventHub } from './events.ts';
 import type { Metrics } from './metrics.ts';
@@ -27,6 +28,7 @@ export interface Services {
   readonly pipeline: Pipeline;
   readonly leaderboard: Leaderboard;
   readonly memory: Memory;
+  plugins(): Promise<Hooks> | undefined;
   readonly tokens: Tokens;
   readonly users: Users;
   readonly metrics: Metrics;

@@ -47,6 +47,21 @@ describe('llm-gateway serve', () => {
     assert.deepEqual([await answer, (await exited).code], ['Finished.', 0]);
   });
 
+  it('lets a client finish reading a long answer when it is told to stop', async () => {
+    const served = await serveCli(await folderForTest());
+    afterTest(served.kill);
+    const input = 'Many words. '.repeat(1_500_000);
+    const response = await served.request('POST', '/v1/completion', { model: 'echo', input });
+    void served.kill('SIGTERM');
+    await eventually(() =>
+      fetch(served.url).then(
+        () => false,
+        () => true,
+      ),
+    );
+    assert.equal(((await response.json()) as any).output.length, input.length);
+  });
+
   const refusals: [string, string[], RegExp][] = [
     ['to listen beyond loopback without host names', ['--host', '0.0.0.0', '--port', '0'], /allowedHosts/],
     ['a configuration that is not there', ['--config', 'nowhere.yaml'], /Cannot read .*nowhere\.yaml/],

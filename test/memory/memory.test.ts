@@ -79,7 +79,8 @@ describe('memory', () => {
 
     await gateway.json('DELETE', `/v1/memory/${learned.id}?caller=cline`);
     assert.doesNotMatch(await (await gateway.request('GET', '/api/dashboard/export')).text(), /Elixir/);
-    assert.doesNotMatch(await everythingOnDisk(gateway.dataDir), /Elixir/);
+    await gateway.json('DELETE', `/api/dashboard/calls/${learned.callId}`);
+    assert.doesNotMatch(await everythingOnDisk(gateway.dataDir), /Elixir|BEAM/);
   });
 
   it("keeps a conversation's prefix as it was, though facts are added meanwhile", async () => {

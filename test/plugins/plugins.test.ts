@@ -98,12 +98,19 @@ describe('plugins', () => {
     });
   }
 
+  it('are checked by the doctor', async () => {
+    const { gateway } = await withPlugins({ 'policy.mjs': 'export function pre( {' });
+    const { checks } = await gateway.json('POST', '/api/dashboard/doctor');
+    const { ok, detail } = checks.find(({ name }: any) => name === 'plugins');
+    assert.deepEqual([ok, /policy\.mjs did not load/.test(detail)], [false, true]);
+  });
+
   it('keep the answer when a post hook fails, and name it in the log', async () => {
     const { gateway, streamed } = await withPlugins({
-      'late.mjs': `export function post() { throw new Error('No.'); }`,
+      'late.mjs': `export function post() { throw new Error('Not for ana@acme.de'); }`,
     });
     assert.equal(await streamed(), 'Hello.');
-    await eventually(() => gateway.logs.some((line) => /late\.mjs failed.*No\./.test(line)));
+    await eventually(() => gateway.logs.some((line) => /late\.mjs failed.*Not for <EMAIL_001>/.test(line)));
   });
 });
 

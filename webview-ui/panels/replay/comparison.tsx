@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { readable } from '../../../src/core/answer.ts';
 import type { CallRecord } from '../../../src/core/call.ts';
 import type { DiffSpan, ReplayResult, ReplaySide } from '../../../src/server/api.ts';
 import { Button, Link } from '../../components/button.tsx';
@@ -76,11 +77,7 @@ function openDiff({ original, replay }: ReplayResult): void {
 }
 
 function answerText({ answer, error }: CallRecord): string {
-  const texts = answer.flatMap((part) => {
-    if (part.type === 'tool_call') return `${part.name} ${part.arguments}`;
-    return part.type === 'text' ? part.text : [];
-  });
-  return texts.join('\n') || (error ?? '');
+  return readable(answer) || (error ?? '');
 }
 
 function side(diff: readonly DiffSpan[], own: 'added' | 'removed'): ComponentChildren {
