@@ -19,6 +19,8 @@ export async function readSettings(file: string): Promise<Contents> {
     if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 1 MB');
     await access(file, constants.W_OK);
     const whole = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readFile(file));
+    // The YAML parser would take the rest of such a file for a comment.
+    if (/\r(?!\n)/.test(whole)) throw new Error('a line ends in a carriage return alone');
     const mark = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
     return { exists: true, mark, text: whole.slice(mark.length) };
   } catch (error) {
