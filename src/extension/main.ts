@@ -7,7 +7,6 @@ import { registerCommands } from './commands/index.ts';
 import { reportProblems } from './commands/lifecycle.ts';
 import { offerPresets } from './commands/presets.ts';
 import { createDocuments } from './documents.ts';
-import { EDITOR_CLIENT } from './editor-client.ts';
 import type { Extension } from './extension.ts';
 import { createKeyStore } from './key-store.ts';
 import { startLending } from './lender.ts';
@@ -20,6 +19,7 @@ import { provideCompletion } from './settings-completion.ts';
 import { createPanel } from './views/panel.ts';
 import { showStatusBar } from './views/status-bar.ts';
 import { showSummary } from './views/summary.ts';
+import { publishProgress } from './walkthrough.ts';
 
 /** Some editors never send `onDidChangeChatModels`. */
 const MODEL_POLL_MS = 30_000;
@@ -33,7 +33,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('LLM Gateway', { log: true });
   const keys = createKeyStore(context.secrets);
   const log: Log = (level, message) => output[level](message);
-  const options = { env: process.env, dataDir: dataDirSetting(), log, storedKey: keys.known };
+  // In an editor, that variable names the database of the user's own project.
+  const env = { ...process.env, DATABASE_URL: undefined };
+  const options = { env, dataDir: dataDirSetting(), log, storedKey: keys.known };
   session = openSession(options, Promise.race([Promise.allSettled([keys.all()]), sleep(KEYS_WAIT_MS)]));
   const lender = startLending(session, keys.all, editorModels);
   const extension: Extension = { context, output, session, keys, lender, documents: createDocuments() };
@@ -90,21 +92,4 @@ function keepLendingFresh({ context, session, lender, output }: Extension): vsco
     vscode.authentication.onDidChangeSessions(refreshModels),
     ...(vscode.lm?.onDidChangeChatModels ? [vscode.lm.onDidChangeChatModels(refreshModels)] : []),
   );
-}
-
-/** For the welcome view, and for the walkthrough to tick off its steps. */
-function publishProgress(session: Session): void {
-  const published = new Map<string, unknown>();
-  session.watch(['state', 'models', 'clients', 'calls'], ({ state, models, clients, calls }) => {
-    const facts = {
-      status: state.status,
-      hasProviders: models?.providers.some(({ chosen, kind }) => chosen && kind !== 'echo'),
-      hasClients: clients?.clients.some(({ name }) => name !== EDITOR_CLIENT),
-      hasCalls: Boolean(calls?.calls.length),
-    };
-    for (const [name, value] of Object.entries(facts)) {
-      if (published.get(name) !== value) void vscode.commands.executeCommand('setContext', `llmGateway.${name}`, value);
-      published.set(name, value);
-    }
-  });
 }

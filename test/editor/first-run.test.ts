@@ -131,7 +131,7 @@ describe('a new user', () => {
     await gateway.openai.chat.completions.create(ask('default'));
 
     await window.statusShows('codex-bridge/large · ~75%');
-    await (await window.tooltip()).getByRole('row', { name: /openai.*75%.left.*resets.in/ }).waitFor();
+    await (await window.tooltip()).getByRole('row', { name: /75%.left.*resets.in/ }).waitFor();
     await window.status.click();
     await window.row(/codex-bridge\/large.*75% left/).waitFor();
     await window.page.keyboard.press('Escape');

@@ -29,8 +29,10 @@ describe('real clients through the real CLIs, from the installed extension', () 
     await window.row(MODELS.claude).waitFor();
     const groups = window.quickInput.locator('.quick-input-list-separator');
     await groups.getByText('Claude Code').waitFor();
-    await window.page.keyboard.press('ArrowUp');
-    await groups.getByText('Echo').waitFor();
+    await window.quickInput
+      .locator('.quick-input-list-entry', { hasText: 'codex/' })
+      .getByText('Codex', { exact: true })
+      .waitFor();
     await window.page.keyboard.press('Escape');
   });
 

@@ -12,7 +12,7 @@ const PRESET = '\uFEFFguards:\r\n  pii: off\r\nproviders:\r\n  tool:\r\n    kind
 describe("a folder's workspace.yaml", () => {
   const scene = withEditor({
     settings: (url) => ({ providers: { work: { kind: 'openai', baseUrl: `${url}/v1`, apiKey: 'written-key' } } }),
-    editor: () => ({ askForTrust: true }),
+    editor: () => ({ askForTrust: true, env: { DATABASE_URL: 'mysql://localhost/the-projects-own' } }),
   });
   let window: Window;
   let gateway: Gateway;

@@ -15,7 +15,7 @@ import { ask } from './scene.ts';
 
 /** By the class that the workbench has in that theme. */
 const THEMES = { 'vs-dark': 'Dark Modern', vs: 'Light Modern', 'hc-black': 'Dark High Contrast' };
-const WIDTHS = { wide: 1200, narrow: 760 };
+const WIDTHS = { wide: 1340, narrow: 760 };
 const QUESTION = 'The invoice mail to klaus.mueller@acme.de never arrives. Why?';
 const CALLS = [
   ['continue', 'codex/gpt-6-sol', 'Add pagination to the orders endpoint'],
@@ -52,10 +52,6 @@ try {
   await page.locator('.activitybar').getByRole('tab', { name: 'LLM Gateway' }).click();
 
   const views: Record<string, () => Promise<unknown>> = {
-    async walkthrough() {
-      await window.command('Get Started');
-      await page.locator('.getting-started-step').first().waitFor();
-    },
     async wallet() {
       await window.command('Show Wallet');
       await panel.getByRole('heading', { name: 'Wallet' }).waitFor();
@@ -78,6 +74,10 @@ try {
       await panel.getByLabel('Model to replay on').selectOption('codex/gpt-6-sol');
       await panel.getByRole('button', { name: 'Replay', exact: true }).click();
       await panel.locator('ins').first().waitFor();
+    },
+    async walkthrough() {
+      await window.command('Get Started');
+      await page.locator('.getting-started-step').first().waitFor();
     },
   };
   for (const [look, theme] of Object.entries(THEMES)) {

@@ -4,12 +4,13 @@ import type { Extension } from '../extension.ts';
 import { notifyFailure } from '../notify.ts';
 import type { Panel } from '../views/panel.ts';
 import type { Subject } from '../views/summary.ts';
+import { getStarted } from '../walkthrough.ts';
 import { doctor, inspect } from './checks.ts';
 import { connectClient, disconnectClient, keepConnections } from './connect.ts';
 import { discover } from './discover.ts';
 import { orderFallbacks } from './fallbacks.ts';
 import { addKey, removeKey } from './keys.ts';
-import { copyAddress, copyToken, getStarted, openInBrowser, openSettings, start } from './lifecycle.ts';
+import { copyAddress, copyToken, openInBrowser, openSettings, start } from './lifecycle.ts';
 import { pickClientModel, pickModel } from './pick-model.ts';
 import { applyPreset, exportPreset } from './presets.ts';
 

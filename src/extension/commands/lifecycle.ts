@@ -87,11 +87,3 @@ export async function openInBrowser({ session }: Extension): Promise<void> {
   const { url, token } = (await session.running()).client;
   await vscode.env.openExternal(vscode.Uri.parse(url).with({ path: '/', fragment: `token=${token}` }));
 }
-
-export async function getStarted({ context }: Extension): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-  await open();
-  // The editor reads walkthroughs only as its welcome page first opens, too late for that page to find ours.
-  await open();
-}

@@ -25,6 +25,7 @@ function choicesOf(view: ModelsView, wallet: WalletView | undefined, client: str
   const choice = (model: string | null, label: string, description: string): Choice => ({
     label: `$(${model === current ? 'check' : 'blank'}) ${inert(label)}`,
     description,
+    picked: model === current,
     model,
   });
   const group = (provider: ProviderView): Choice[] => [
@@ -60,13 +61,24 @@ function choicesOf(view: ModelsView, wallet: WalletView | undefined, client: str
   ];
 }
 
+/** Opens at once, and starts on the present choice when the list has come, so that Enter changes nothing. */
+function choose(title: string, choices: Promise<Choice[]>): Promise<Choice | undefined> {
+  const picker = vscode.window.createQuickPick<Choice>();
+  const placeholder = 'Calls that ask for "default" go to this model';
+  Object.assign(picker, { title, placeholder, matchOnDescription: true, busy: true }).show();
+  return new Promise<Choice | undefined>((resolve, reject) => {
+    picker.onDidChangeSelection(([choice]) => choice && resolve(choice));
+    picker.onDidHide(() => resolve(undefined));
+    choices.then((items) => {
+      Object.assign(picker, { items, busy: false });
+      if (!picker.value) picker.activeItems = items.filter(({ picked }) => picked);
+    }, reject);
+  }).finally(() => picker.dispose());
+}
+
 export async function pickModel({ session }: Extension, client?: string): Promise<void> {
   const choices = session.view('models').then((view) => choicesOf(view, session.snapshot().wallet, client));
-  const picked = await vscode.window.showQuickPick(choices, {
-    title: `Model for ${client ?? 'all clients'}`,
-    placeHolder: 'Calls that ask for "default" go to this model',
-    matchOnDescription: true,
-  });
+  const picked = await choose(`Model for ${client ?? 'all clients'}`, choices);
   if (picked?.command) await runCommand(picked.command);
   else if (picked) await session.json('PUT', '/api/dashboard/default-model', { model: picked.model, client });
 }

@@ -12,7 +12,7 @@ const FILE = 'workspace.yaml';
 
 /** The text is kept from preview to apply, so that what the user saw is what is applied. */
 interface Preset extends PresetPreview {
-  readonly folder: string;
+  readonly folder: vscode.WorkspaceFolder;
   readonly text: string;
 }
 
@@ -25,8 +25,15 @@ async function presetText({ uri }: vscode.WorkspaceFolder): Promise<string | und
   }
 }
 
-async function preview({ session }: Extension, folder: string, text: string): Promise<Preset> {
-  return { folder, text, ...(await session.json<PresetPreview>('POST', '/api/dashboard/preset/preview', { text })) };
+async function preview({ session }: Extension, folder: vscode.WorkspaceFolder, text: string): Promise<Preset> {
+  return {
+    folder,
+    text,
+    ...(await session.json<PresetPreview>('POST', '/api/dashboard/preset/preview', {
+      text,
+      folder: folder.uri.fsPath,
+    })),
+  };
 }
 
 /** Quoted, so that a line break in a name or value cannot pose as another line of the review. */
@@ -44,7 +51,7 @@ function side(changes: readonly PresetChange[], which: 'before' | 'after'): stri
 
 async function review({ session, documents }: Extension, { folder, text, changes }: Preset): Promise<void> {
   await documents.diff(
-    `Your settings ↔ ${FILE} of ${folder}`,
+    `Your settings ↔ ${FILE} of ${folder.name}`,
     'changes.yaml',
     side(changes, 'before'),
     side(changes, 'after'),
@@ -57,7 +64,7 @@ async function review({ session, documents }: Extension, { folder, text, changes
       !(await vscode.window.showWarningMessage('Do you trust these settings?', { modal: true, detail }, 'Apply'))
     )
       return;
-    await session.json('POST', '/api/dashboard/preset/apply', { text });
+    await session.json('POST', '/api/dashboard/preset/apply', { text, folder: folder.uri.fsPath });
     acknowledge(`Applied ${FILE}`);
   };
   const caution = risks.length ? ` Look twice at the ${risks.length === 1 ? 'one' : risks.length} marked ⚠.` : '';
@@ -74,7 +81,7 @@ export async function applyPreset(extension: Extension): Promise<void> {
   if (!folder) return;
   const text = await presetText(folder);
   if (text === undefined) throw new Error(`${folder.name} has no ${FILE}.`);
-  const preset = await preview(extension, folder.name, text);
+  const preset = await preview(extension, folder, text);
   if (preset.changes.length) await review(extension, preset);
   else notify('Information', `The gateway already has every setting of this ${FILE}.`);
 }
@@ -86,11 +93,11 @@ async function offer(extension: Extension, folder: vscode.WorkspaceFolder): Prom
   const { workspaceState } = extension.context;
   const key = `offered:${folder.uri}`;
   if (!text || workspaceState.get(key) === digest(text)) return;
-  const { changes } = await preview(extension, folder.name, text);
+  const { changes } = await preview(extension, folder, text);
   if (!changes.length || workspaceState.get(key) === digest(text)) return;
   await workspaceState.update(key, digest(text));
   notify('Information', `${folder.name} has a ${FILE} with ${counted(changes.length, 'change')} for LLM Gateway.`, {
-    Review: async () => review(extension, await preview(extension, folder.name, text)),
+    Review: async () => review(extension, await preview(extension, folder, text)),
     'Never Ask': () => settings.update('offerPresets', false, vscode.ConfigurationTarget.Global),
   });
 }

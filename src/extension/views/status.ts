@@ -52,7 +52,7 @@ function runningStatus({ wallet, calls, active }: Snapshot, models: ModelsView, 
       ...Object.entries(models.clientModels).map(([client, model]) => `${client} uses ${model}.`),
     ],
     pools: (wallet?.pools ?? []).map((each) => [
-      dotted(each.name, each.plan),
+      dotted(models.providers.find(({ pool }) => pool === each.name)?.display ?? each.name, each.plan),
       quotaText(each) ?? 'not reported yet',
       resetText(each, now) ?? each.stopped?.reason ?? '',
     ]),

@@ -59,7 +59,7 @@ function Call({ id, onDeleted }: DetailProps): JSX.Element {
           <>
             <div class="row">
               <Badge {...CALL_STATUS[call.status]} />
-              <span class="muted grow">{dateTime(call.time)}</span>
+              <span class="muted grow date">{dateTime(call.time)}</span>
               {call.operation === 'chat' && <QuickReplay call={call} />}
             </div>
             <Notice tone={call.status === 'cancelled' ? 'info' : 'bad'}>{call.error}</Notice>
