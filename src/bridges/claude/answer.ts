@@ -11,6 +11,8 @@ import type { Output, RateLimits, Result } from './wire.ts';
 export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => void {
   const decode = eventDecoder(anthropicCodec);
   let finish: FinishEvent | undefined;
+  let callsTools = false;
+  let hasStopReason = false;
   let limits: RateLimits | undefined;
 
   function fail({ result, errors, api_error_status }: Result): void {
@@ -24,10 +26,17 @@ export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => vo
   }
 
   function pass(event: JsonObject): void {
+    hasStopReason ||= event.type === 'message_delta';
+    // Claude Code closes a stream that broke as though it had ended.
+    if (event.type === 'message_stop' && !hasStopReason) {
+      throw vendorFailure(bridge, { message: 'The answer broke off before its end' });
+    }
     const events = decode(event);
     const last = events.at(-1);
-    // The quota's figures are in the frame after the answer, and finishing may end the process.
-    if (last?.type === 'finish' && last.reason !== 'tool_calls') finish = last;
+    callsTools ||= events.some((each) => each.type === 'open' && each.part.type === 'tool_call');
+    // The quota's figures are in the frame after the answer, and finishing may end the process. But while a tool call
+    // waits, no frame need follow.
+    if (last?.type === 'finish' && !callsTools) finish = last;
     feed.push(finish ? events.slice(0, -1) : events);
   }
 

@@ -15,6 +15,8 @@ import type { RawItem, ThreadEvent, TokenUsage, TurnError } from './wire.ts';
 /** What a plain model produces. Any other item means that Codex ran something of its own. */
 const HARMLESS_ITEMS = ['userMessage', 'agentMessage', 'reasoning', 'dynamicToolCall', 'functionCallOutput'];
 
+const END_PATIENCE_MS = 5000;
+
 const STATUS_OF: Readonly<Record<string, number>> = {
   unauthorized: 401,
   cyberPolicy: 403,
@@ -69,7 +71,11 @@ export class Thread implements Conversation {
   /** Settles when the last turn is over. Missing until the first has begun. */
   private idle?: Promise<void>;
   private becameIdle = (): void => {};
-  private callsTools = false;
+  /** The ids of the tool calls in the current answer. */
+  private calls: string[] = [];
+  private silence?: NodeJS.Timeout;
+  /** It holds results that are not the client's, and must not go on. */
+  private spoiled = false;
   private streamed = false;
   private summaryIndex = 0;
 
@@ -83,19 +89,21 @@ export class Thread implements Conversation {
   }
 
   canTake: Conversation['canTake'] = (added) =>
+    !this.spoiled &&
     toolResults(added).every(({ content }) => content.every(({ type }) => type === 'text' || type === 'image'));
 
   async generate(turn: Turn): Promise<void> {
     const { request, added, dropped, feed } = turn;
     const { rpc, threadId, effort } = this.context;
-    const results = this.callsTools ? toolResults(added) : [];
+    const results = this.calls.length ? toolResults(added) : [];
     const unseen = this.idle ? besideResults(added) : [...request.system, ...withDistinctCallIds(added)];
     if (!results.length) await this.idle;
     // As items, not as the turn's input, in which Codex would expand `$skill`.
     const items = itemsOf(unseen, dropped);
     if (items.length) await rpc.request('thread/inject_items', { threadId, items });
     if (feed.ended()) return;
-    [this.current, this.callsTools] = [turn, false];
+    [this.current, this.calls] = [turn, []];
+    feed.onEnd(() => clearTimeout(this.silence));
     for (const result of results) this.parked.deliver(result.callId, toolReply(result));
     if (results.length) return;
 
@@ -172,7 +180,9 @@ export class Thread implements Conversation {
       if (data) this.feed?.write('reasoning', '');
       this.feed?.closePart(data ? { issuer: 'openai', data } : undefined);
     } else if (type === 'function_call') {
-      this.callsTools = true;
+      this.calls.push(id);
+      clearTimeout(this.silence);
+      this.silence = setTimeout(() => this.releaseCalls(), END_PATIENCE_MS).unref();
       this.feed?.part({ type: 'tool_call', id, name, arguments: json });
       // Codex answers this one itself and asks again, so there is no waiting for the end.
       if (!this.current?.request.tools.some((tool) => tool.name === name)) this.finish(null);
@@ -182,6 +192,12 @@ export class Thread implements Conversation {
     }
   }
 
+  /** Codex reports a stream that broke after a tool call only once the call has a result. A slow stream just goes on. */
+  private releaseCalls(): void {
+    this.spoiled = true;
+    for (const id of this.calls) this.parked.deliver(id, { success: false, contentItems: [] });
+  }
+
   private finish(tokens: TokenUsage | null): void {
     const usage = tokens && {
       inputTokens: tokens.inputTokens,
@@ -189,7 +205,8 @@ export class Thread implements Conversation {
       cacheReadTokens: tokens.cachedInputTokens,
       reasoningTokens: tokens.reasoningOutputTokens,
     };
-    this.feed?.finish({ reason: this.callsTools ? 'tool_calls' : 'stop', usage: usage ?? undefined });
+    this.feed?.finish({ reason: this.calls.length ? 'tool_calls' : 'stop', usage: usage ?? undefined });
+    if (this.spoiled) this.close();
   }
 
   private fail(error: TurnError): void {

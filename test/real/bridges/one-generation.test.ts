@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { type Script, sendJson } from '../../support/upstream.ts';
+import { type Turn, WIRES } from '../../support/wires.ts';
 import { KINDS, type Kind, MODELS } from '../support/bridges.ts';
 import { ask, tool, useBridged } from './support.ts';
 
@@ -11,9 +12,24 @@ const calling =
   (name: string, input: unknown): Script =>
   () => ({ toolCalls: [{ name, input }] });
 
+function endingBefore(word: string, turn: Turn): Script {
+  return ({ path, body }, response) => {
+    const frames = Object.entries(WIRES)
+      .find(([ending]) => path.endsWith(ending))![1]
+      .frames(turn, body.model);
+    const sent = frames.slice(
+      0,
+      frames.findIndex((frame) => frame.includes(word)),
+    );
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(sent.join(''));
+  };
+}
+
 /** What the upstream does, after which a CLI would ask again by itself, and what the client must get. */
 const MISHAPS: Record<string, [Script, RegExp]> = {
   'a cut-off answer': [() => ({ text: 'Half an', cutOff: true }), /^length Half an$/],
+  'a cut-off tool call': [() => ({ toolCalls: [{ name: 'read', input: {} }], cutOff: true }), /^length (read)?$/],
+  'a stream that ends within the text': [endingBefore('Second', { text: ['First', 'Second'] }), /^502 upstream/],
   'an empty answer': [() => '', /^stop $/],
   'only reasoning': [() => ({ reasoning: 'Hm.' }), /^stop $/],
   'a call to an undeclared tool': [calling('ghost', {}), /^tool_calls ghost$/],
@@ -43,13 +59,15 @@ const MISHAPS: Record<string, [Script, RegExp]> = {
 
 /**
  * Claude Code repeats a request that got a 400 with fewer optional features, none of which generates. And when an
- * answer without text arrives all at once, it may begin another request before it can be stopped.
+ * answer without text arrives all at once, it may begin another request before it can be stopped. So may Codex
+ * after a call that it answers itself.
  */
 const MOST_REQUESTS: Record<string, number> = {
   'claude: a bad request': 4,
   'claude: a demand for payment': 4,
   'claude: an empty answer': 2,
   'claude: only reasoning': 2,
+  'codex: a call to an undeclared tool': 2,
 };
 
 describe('exactly one upstream generation for a call', () => {
