@@ -10,6 +10,8 @@ export interface Flags {
   readonly dataDir?: string;
   readonly port?: number;
   readonly host?: string;
+  /** Set for the commands that run a team's gateway. */
+  readonly team?: boolean;
 }
 
 type Running = Extract<MemberState, { status: 'running' }>;
@@ -23,8 +25,10 @@ export interface Joined {
 /** Standard output is for results, and for the MCP protocol. */
 export const log: Log = (level, message) => console.error(level === 'info' ? message : `${level}: ${message}`);
 
-export function optionsOf({ config, dataDir, port, host }: Flags): GatewayOptions {
-  return { env: process.env, log, configFile: config, dataDir, port, host };
+export function optionsOf({ config, dataDir, port, host, team }: Flags): GatewayOptions {
+  // Elsewhere, as when an agent starts `mcp` in a project, DATABASE_URL is that project's own database.
+  const env = team ? process.env : { ...process.env, DATABASE_URL: undefined };
+  return { env, log, configFile: config, dataDir, port, host };
 }
 
 export async function join(options: GatewayOptions, onChange?: (state: MemberState) => void): Promise<Joined> {

@@ -5,7 +5,7 @@ import { messageOf } from '../core/errors.ts';
 import { copyHistory } from './copy-history.ts';
 import { discover } from './discover.ts';
 import { doctor } from './doctor.ts';
-import { type Flags, withGateway } from './gateway.ts';
+import { type Flags, log, withGateway } from './gateway.ts';
 import { serve } from './serve.ts';
 import { addUser, changePassword, listUsers, removeUser } from './user.ts';
 
@@ -22,12 +22,16 @@ function command(usage: string, description: string, parent: Command = program):
     .option('--data-dir <dir>', 'where history, tokens and settings are kept');
 }
 
+function teamCommand(...parameters: Parameters<typeof command>): Command {
+  return command(...parameters).setOptionValue('team', true);
+}
+
 function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is a number up to 65535.');
   return Number(text);
 }
 
-command('serve', 'run the gateway')
+teamCommand('serve', 'run the gateway')
   .option('--port <number>', 'the port to listen on (default: 4788)', portNumber)
   .option('--host <address>', 'listen beyond loopback; needs server.allowedHosts')
   .action(serve);
@@ -36,7 +40,7 @@ command('token', "print the owner's token").action((flags: Flags) =>
   withGateway(flags, async ({ token }) => console.log(token)),
 );
 
-command('doctor', 'check the settings, the history and every provider')
+teamCommand('doctor', 'check the settings, the history and every provider')
   .option('--call', 'also make one tiny real call to each connected provider')
   .action(doctor);
 
@@ -58,15 +62,21 @@ command('mcp', 'serve MCP on standard input and output, starting a gateway if no
 const user = program
   .command('user')
   .description("manage a team's users; a password is asked for, or read from standard input");
-command('add <name>', 'add a user', user)
+teamCommand('add <name>', 'add a user', user)
   .addOption(new Option('--role <role>', 'what they may do').choices(['admin', 'member']).default('member'))
   .option('--reclaim', "give out a removed user's name, and with it their history and memory")
   .action(addUser);
-command('remove <name>', 'remove a user and revoke their tokens', user).action(removeUser);
-command('passwd <name>', "change a user's password and end their sessions", user).action(changePassword);
-command('list', 'list the users', user).action(listUsers);
+teamCommand('remove <name>', 'remove a user and revoke their tokens', user).action(removeUser);
+teamCommand('passwd <name>', "change a user's password and end their sessions", user).action(changePassword);
+teamCommand('list', 'list the users', user).action(listUsers);
 
-command('copy-history', 'copy the local history and state into the PostgreSQL of DATABASE_URL').action(copyHistory);
+teamCommand('copy-history', 'copy the local history and state into the PostgreSQL of DATABASE_URL').action(copyHistory);
+
+// A plugin that leaves a promise behind must not end everybody's calls. The message may quote a prompt, so only the place is shown.
+process.on('unhandledRejection', (error) => {
+  const frames = error instanceof Error ? error.stack?.match(/\n {4}at .*/g) : undefined;
+  log('error', `A promise failed, and nothing was waiting for it.${frames?.join('') ?? ''}`);
+});
 
 try {
   // Left to itself, commander misreads the arguments when an editor's own program runs as Node.

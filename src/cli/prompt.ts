@@ -25,7 +25,8 @@ export async function askPassword(): Promise<string> {
     if (isTTY) process.stderr.write(question);
     const { value = '' } = await lines.next();
     if (isTTY) process.stderr.write('\n');
-    return value;
+    // PowerShell and Notepad put a byte-order mark first.
+    return value.replace(/^\uFEFF/, '');
   }
   try {
     const password = await ask('Password: ');

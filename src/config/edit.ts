@@ -13,11 +13,12 @@ const AS_TEXT = { schema: 'failsafe' } as const;
 
 /** Changes some keys of a YAML text, and keeps its comments, order, spelling and line ends. */
 export function editYaml(text: string, changes: readonly SettingChange[]): string {
-  const document = parseDocument<YAMLMap, false>(text, AS_TEXT);
-  if (!isMap(document.contents)) document.contents = new YAMLMap();
+  const document: Document = parseDocument(text, AS_TEXT);
+  const root = isMap(document.contents) ? document.contents : new YAMLMap();
+  document.contents = root;
   for (const { path, value } of changes) {
-    expandAliases(document, pairOf(document.contents, path[0] ?? '', SETTINGS_SHAPE)?.value);
-    apply(document.contents, SETTINGS_SHAPE, path, value ?? undefined);
+    expandAliases(document, pairOf(root, path[0] ?? '', SETTINGS_SHAPE)?.value);
+    apply(root, SETTINGS_SHAPE, path, value ?? undefined);
   }
   const edited = document.toString({ lineWidth: 0, flowCollectionPadding: false });
   return text.includes('\r\n') ? edited.replace(/\r?\n/g, '\r\n') : edited;

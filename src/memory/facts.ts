@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Caller } from '../core/caller.ts';
 import { GatewayError } from '../core/errors.ts';
-import { digest } from '../core/memo.ts';
 import type { State } from '../core/storage.ts';
 
 const phrase = (max: number): z.ZodString =>
@@ -40,6 +40,10 @@ export interface Facts {
 
 const MAX_FACTS = 2000;
 
+function topicOf({ subject, relation }: Omit<Statement, 'value'>): string {
+  return `${subject}\n${relation}`.toLowerCase();
+}
+
 export function createFacts(
   state: State,
   isSensitive: (text: string, holder: Holder) => boolean,
@@ -55,18 +59,20 @@ export function createFacts(
       if (isSensitive(`${subject} ${relation} ${value}`, holder)) {
         throw new GatewayError('blocked', 'A fact cannot hold personal data, a secret or a placeholder.');
       }
-      const id = digest(JSON.stringify([subject, relation]).toLowerCase());
-      const fact = { id, subject, relation, value, callId: source?.id, time: source?.time ?? Date.now() };
-      await graphs.update(holder.user, holder.name, (facts = []) => {
+      const time = source?.time ?? Date.now();
+      const isSame = (fact: Statement): boolean => topicOf(fact) === topicOf({ subject, relation });
+      const graph = await graphs.update(holder.user, holder.name, (facts = []) => {
+        const older = facts.find(isSame);
         // Extractions can finish out of order.
-        if (facts.some((each) => each.id === id && each.time > fact.time)) return facts;
-        const others = facts.filter((each) => each.id !== id);
-        if (others.length >= MAX_FACTS)
+        if (older && older.time > time) return facts;
+        if (!older && facts.length >= MAX_FACTS)
           throw new GatewayError('conflict', `A caller has at most ${MAX_FACTS} facts. Forget some first.`);
-        return [fact, ...others];
+        // An id outlives a new value but not forgetting, so that no conversation gets a forgotten value back.
+        const fact = { id: older?.id ?? randomUUID(), subject, relation, value, callId: source?.id, time };
+        return [fact, ...facts.filter((each) => each !== older)];
       });
       changed();
-      return fact;
+      return graph.find(isSame) as Fact;
     },
     async forget({ user, name }, id) {
       await graphs.update(user, name, (facts = []) => {

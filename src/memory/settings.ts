@@ -2,7 +2,7 @@ import * as z from 'zod';
 
 export const memorySettings = z
   .strictObject({
-    callers: z.array(z.string().min(1)).default([]).meta({
+    callers: z.array(z.string().min(1).toLowerCase()).default([]).meta({
       description: "Whose conversations are given their facts: a user, the owner's client, or `user/client`.",
     }),
     model: z

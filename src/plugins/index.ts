@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { type Answer, answerEvents, createCollector } from '../core/answer.ts';
 import { GatewayError, messageOf, validate } from '../core/errors.ts';
 import type { AnswerPart, EventFilter, StreamEvent } from '../core/events.ts';
@@ -6,8 +5,9 @@ import type { Log } from '../core/provider.ts';
 import { type ChatRequest, textOf } from '../core/request.ts';
 import type { PostContext, PreContext } from './api.ts';
 import { type LoadedPlugin, loadPlugins } from './load.ts';
-import { postResult, preResult, requestResult } from './results.ts';
-import type { PluginSettings } from './settings.ts';
+import { checked, postResult, preResult, requestResult } from './results.ts';
+import { folderPath, type PluginSettings } from './settings.ts';
+import { inTime } from './time-limit.ts';
 
 export interface Verdict {
   readonly request: ChatRequest;
@@ -19,6 +19,7 @@ export interface Verdict {
 export type AsyncEventFilter = (batch: readonly StreamEvent[]) => Promise<readonly StreamEvent[]>;
 
 export interface Hooks {
+  readonly names: readonly string[];
   pre(context: PreContext): Promise<Verdict>;
   /** `defend` sees an answer that a hook has changed. */
   post(context: Omit<PostContext, 'answer'>, defend: () => EventFilter): AsyncEventFilter | undefined;
@@ -35,9 +36,10 @@ export function createPlugins(
     const from = settings();
     if (!from.dirs.length) return undefined;
     if (loaded?.from === from) return loaded.hooks;
-    const hooks = loadPlugins(from.dirs.map((dir) => resolve(baseDir, dir))).then((plugins) =>
-      hooksOf(plugins, from.timeoutSeconds, log),
-    );
+    const hooks = loadPlugins(
+      from.dirs.map((dir) => folderPath(dir, baseDir)),
+      from.timeoutSeconds,
+    ).then((plugins) => hooksOf(plugins, from.timeoutSeconds, log));
     loaded = { from, hooks };
     // Calls fail while a plugin is broken, since it may be a policy, and the next one tries again.
     hooks.catch(() => {
@@ -48,30 +50,14 @@ export function createPlugins(
 }
 
 function hooksOf(plugins: readonly LoadedPlugin[], seconds: number, log: Log): Hooks {
-  async function inTime(outer: AbortSignal, hook: (signal: AbortSignal) => unknown): Promise<unknown> {
-    const limit = new AbortController();
-    const abort = (): void => limit.abort();
-    const timer = setTimeout(() => limit.abort(new Error(`It took more than ${seconds} s.`)), seconds * 1000);
-    const ended = new Promise((_, reject) => limit.signal.addEventListener('abort', () => reject(limit.signal.reason)));
-    outer.addEventListener('abort', abort);
-    try {
-      return (await Promise.race([ended, hook(limit.signal)])) ?? {};
-    } finally {
-      clearTimeout(timer);
-      outer.removeEventListener('abort', abort);
-    }
-  }
-
   async function pre(context: PreContext): Promise<Verdict> {
     let { request } = context;
     for (const { name, pre: hook } of plugins) {
       if (!hook) continue;
       try {
         const copy = structuredClone(request);
-        const result = validate(
-          preResult,
-          await inTime(context.signal, (signal) => hook({ ...context, request: copy, signal })),
-        );
+        const returned = await inTime(seconds, (signal) => hook({ ...context, request: copy, signal }), context.signal);
+        const result = checked(preResult, returned);
         if (result.refuse !== undefined)
           return {
             request,
@@ -103,8 +89,8 @@ function hooksOf(plugins: readonly LoadedPlugin[], seconds: number, log: Log): H
         answer: { text: textOf(parts, ''), parts, finishReason, usage },
       });
       try {
-        const returned = await inTime(context.signal, (signal) => hook?.({ ...context, ...copies, signal }));
-        const result = observeOnly ? {} : validate(postResult, returned);
+        const returned = await inTime(seconds, (signal) => hook?.({ ...context, ...copies, signal }), context.signal);
+        const result = observeOnly ? {} : checked(postResult, returned);
         parts = result.parts ?? (result.text === undefined ? parts : withText(parts, result.text));
       } catch (error) {
         log('warn', `The plugin ${name} failed after a call, whose answer went on without it: ${messageOf(error)}`);
@@ -126,7 +112,7 @@ function hooksOf(plugins: readonly LoadedPlugin[], seconds: number, log: Log): H
     };
   }
 
-  return { pre, post };
+  return { names: plugins.map(({ name }) => name), pre, post };
 }
 
 /** The text goes after the reasoning and before the tool calls, where vendors put theirs. */

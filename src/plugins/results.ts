@@ -1,5 +1,6 @@
 /** What a hook returns is checked, so that a mistake names its plugin rather than failing deep in a dialect. */
 import * as z from 'zod';
+import { fieldPath } from '../core/errors.ts';
 
 const text = z.looseObject({ type: z.literal('text'), text: z.string() });
 const reasoning = z.looseObject({ type: z.literal('reasoning'), text: z.string() });
@@ -66,3 +67,11 @@ export const postResult = z.strictObject({
   text: z.string().optional(),
   parts: z.array(z.discriminatedUnion('type', [text, reasoning, toolCall, native])).optional(),
 });
+
+export function checked<Schema extends z.ZodObject>(schema: Schema, returned: unknown): z.output<Schema> {
+  const result = schema.safeParse(returned ?? {});
+  if (result.success) return result.data;
+  const forms = Object.keys(schema.shape).map((field) => `{ ${field} }`);
+  const { path = [], message } = result.error.issues[0] ?? {};
+  throw new Error(path.length ? `${fieldPath(path)}: ${message}` : `It must return nothing, ${forms.join(' or ')}.`);
+}

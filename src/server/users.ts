@@ -7,10 +7,14 @@ import { GatewayError } from '../core/errors.ts';
 import type { State } from '../core/storage.ts';
 import { callerName, type Tokens } from './tokens.ts';
 
-export const password = z.string().min(8).max(1024);
+export const password = z.string().min(8, 'Use at least 8 characters.').max(1024);
 
 export const newUser = z.strictObject({
-  username: callerName.refine((name) => name !== OWNER, `"${OWNER}" is the name of whoever runs the gateway`),
+  username: z
+    .string()
+    .toLowerCase()
+    .pipe(callerName)
+    .refine((name) => name !== OWNER, `"${OWNER}" is the name of whoever runs the gateway`),
   password,
   role: z.enum(['admin', 'member']).default('member'),
   /** Gives the name of a removed user out again, and with it their history and memory. */

@@ -62,6 +62,17 @@ describe('llm-gateway serve', () => {
     assert.equal(((await response.json()) as any).output.length, input.length);
   });
 
+  it('outlives a promise that a plugin leaves behind, and says where it was', async () => {
+    const folder = await folderForTest();
+    await writeFile(join(folder, 'hook.mjs'), `export function pre() { Promise.reject(new Error('ana@acme.de')); }`);
+    const served = await serveCli(await folderForTest(), { plugins: { dirs: [folder] } });
+    afterTest(served.kill);
+    await served.openai.chat.completions.create(chat('Hi', 'echo'));
+    await eventually(() => served.output.stderr.includes('hook.mjs'));
+    await served.openai.chat.completions.create(chat('Hi', 'echo'));
+    assert.doesNotMatch(served.output.stderr, /ana@/);
+  });
+
   const refusals: [string, string[], RegExp][] = [
     ['to listen beyond loopback without host names', ['--host', '0.0.0.0', '--port', '0'], /allowedHosts/],
     ['a configuration that is not there', ['--config', 'nowhere.yaml'], /Cannot read .*nowhere\.yaml/],
@@ -104,15 +115,25 @@ describe('llm-gateway user', () => {
     await writeSettings(dataDir);
     const user = (args: string[], input?: string) => runCli(dataDir, ['user', ...args], { input });
     assert.match((await user(['add', 'lead'], 'short\n')).stderr, /password: .*8/);
-    assert.equal((await user(['add', 'lead', '--role', 'admin'], 'the first password\n')).code, 0);
+    assert.equal((await user(['add', 'LEAD', '--role', 'admin'], 'the first password\n')).code, 0);
     const served = await serveCli(dataDir);
     afterTest(served.kill);
-    await user(['passwd', 'lead'], 'the second password\r\n');
+    await user(['passwd', 'Lead'], '\uFEFFthe second password\r\n');
     const { call } = await mcpClient(served.url);
     assert.ok((await call('authenticate_user', { username: 'lead', password: 'the second password' })).sessionToken);
     assert.equal((await user(['list'])).stdout, 'lead\tadmin\n');
     await user(['remove', 'lead']);
     assert.equal((await user(['list'])).stdout, '');
+  });
+});
+
+describe('DATABASE_URL', () => {
+  it("is for a team's commands, and the others leave a project's database alone", async () => {
+    const [dataDir, env] = [await folderForTest(), { DATABASE_URL: 'mysql://localhost/shop' }];
+    await writeSettings(dataDir);
+    assert.match((await runCli(dataDir, ['token'], { env })).stdout, /^lgw_/);
+    assert.match((await runCli(dataDir, ['user', 'list'], { env })).stderr, /The variable DATABASE_URL/);
+    assert.match((await runCli(dataDir, ['copy-history', '--data-dir', 'nowhere'], { env })).stderr, /no data folder/);
   });
 });
 

@@ -98,6 +98,23 @@ describe('memory', () => {
     assert.deepEqual(after.slice(0, before.length), before);
   });
 
+  it('never gives a forgotten value back to a conversation', async () => {
+    const { cline, chats } = await remembering([], { callers: ['Cline'] });
+    const { id } = await cline.json('POST', '/v1/memory', fact('user', 'lives in', 'Ulm'));
+    const first = chat('Plan my day.');
+    await cline.openai.chat.completions.create(first);
+    await cline.json('DELETE', `/v1/memory/${id}`);
+    await cline.json('POST', '/v1/memory', fact('user', 'lives in', 'Bonn'));
+    await cline.openai.chat.completions.create({
+      ...first,
+      messages: [...first.messages, { role: 'assistant', content: 'Noted.' }, { role: 'user', content: 'Go on.' }],
+    });
+    assert.deepEqual(
+      chats().map(({ raw }) => raw.includes('Ulm')),
+      [true, false],
+    );
+  });
+
   it('stays within its token budget, most relevant first', async () => {
     const { cline, chats } = await remembering([], { budgetTokens: 60 });
     await cline.json('POST', '/v1/memory', fact('billing service', 'stores invoices in', 'PostgreSQL'));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { chat, folderForTest, gatewayForTest } from '../support/fixture.ts';
 import { eventually, everythingOnDisk } from '../support/gateway.ts';
 import type { Script } from '../support/upstream.ts';
@@ -77,21 +77,20 @@ describe('plugins', () => {
 
   const failures: Record<string, [string, RegExp]> = {
     throws: [`export function pre() { throw new Error('No.'); }`, /plugin policy\.mjs failed: No\./],
-    'takes too long': [
-      'export const pre = () => new Promise(() => {});',
-      /policy\.mjs failed: It took more than 0\.05 s/,
-    ],
+    'takes too long': ['export const pre = () => new Promise(() => {});', /policy\.mjs failed: It took more than 1 s/],
     'returns nonsense': [
       'export const pre = () => ({ request: { model: 7 } });',
       /policy\.mjs failed: .*(model|system)/,
     ],
+    'returns the bare request': ['export const pre = ({ request }) => request;', /must return nothing, { request } or/],
+    'never finishes loading': ['await new Promise(() => {});', /policy\.mjs did not load: It took more than 1 s/],
     'does not parse': ['export function pre( {', /policy\.mjs did not load/],
     'has no hook': ['export const before = () => {};', /policy\.mjs did not load: It must export/],
   };
   for (const [what, [source, message]] of Object.entries(failures)) {
     it(`fail the call, by name, when a pre hook ${what}`, async () => {
       const { upstream, whole } = await withPlugins({ 'policy.mjs': source }, undefined, {
-        plugins: { timeoutSeconds: 0.05 },
+        plugins: { timeoutSeconds: 1 },
       });
       await assert.rejects(whole(), message);
       assert.equal(upstream.requests.length, 0);
@@ -105,6 +104,20 @@ describe('plugins', () => {
     assert.deepEqual([ok, /policy\.mjs did not load/.test(detail)], [false, true]);
   });
 
+  it('fail the call while one is TypeScript that was never compiled', async () => {
+    const { folder, whole } = await withPlugins({ 'policy.ts': '', 'types.d.ts': '' });
+    await assert.rejects(whole(), /policy\.ts did not load: Compile it/);
+    await writeFile(join(folder, 'policy.cjs'), `exports.pre = () => ({ answer: 'Compiled.' });`);
+    assert.equal(await whole(), 'Compiled.');
+  });
+
+  it('may be an instance with state of its own', async () => {
+    const { whole } = await withPlugins({
+      'count.mjs': 'export default new (class { calls = 0; pre() { return { answer: String(++this.calls) }; } })();',
+    });
+    assert.deepEqual([await whole(), await whole()], ['1', '2']);
+  });
+
   it('keep the answer when a post hook fails, and name it in the log', async () => {
     const { gateway, streamed } = await withPlugins({
       'late.mjs': `export function post() { throw new Error('Not for ana@acme.de'); }`,
@@ -115,8 +128,7 @@ describe('plugins', () => {
 });
 
 describe('the example plugins', () => {
-  const withExamples = (script?: Script) =>
-    gatewayForTest({}, script, { env: { PLUGINS_DIR: resolve('examples/plugins') } });
+  const withExamples = (script?: Script) => gatewayForTest({}, script, { env: { PLUGINS_DIR: 'examples/plugins' } });
 
   it('add the house rules once, also to a replay', async () => {
     const { gateway, upstream } = await withExamples();

@@ -56,7 +56,7 @@ describe('real Piper and real Whisper', function () {
         return new File([await sound.arrayBuffer()], `speech.${response_format}`);
       },
       transcribe: (file: File, fields: any = {}): Promise<any> =>
-        transcriptions.create({ model: 'whisper-1', file, language: 'en', ...fields }),
+        transcriptions.create({ model: 'whisper-1', file, language: 'en-US', ...fields }),
     };
   }
 

@@ -41,7 +41,7 @@ async function decode(ffmpeg: string, from: string, to: string, job: Job): Promi
 function optionsOf(request: TranscriptionRequest): string[] {
   const { language = 'auto', prompt, temperature } = request;
   return [
-    ...['--no-prints', '--output-json', '--language', language],
+    ...['--no-prints', '--output-json', '--language', language.replace(/-.*/, '')],
     ...(prompt ? ['--prompt', prompt.slice(-PROMPT_CHARACTERS).replaceAll('\0', ' ')] : []),
     ...(temperature ? ['--temperature', String(temperature)] : []),
     ...(wantsWords(request) ? ['--max-len', '1', '--split-on-word'] : []),

@@ -7,7 +7,8 @@ import type { App, Ctx, Services } from '../services.ts';
 const factInput = z.strictObject({ ...statement.shape, caller: z.string().min(1).max(64).optional() });
 
 /** A person may open the memory of any of their own clients; a client, only its own. */
-function holderOf(c: Ctx, name = c.req.query('caller')): Holder {
+function holderOf(c: Ctx, typed = c.req.query('caller')): Holder {
+  const name = typed?.toLowerCase();
   const caller = c.get('caller');
   if (name && name !== caller.name && caller.role === 'client')
     throw new GatewayError('forbidden', "A client cannot open another caller's memory.");

@@ -19,12 +19,12 @@ export function userRoutes(app: App, { users }: Services): void {
   });
 
   app.put('/api/dashboard/users/:name/password', async (c) => {
-    await users.setPassword(c.req.param('name'), (await readInput(c, passwordInput)).password);
+    await users.setPassword(c.req.param('name').toLowerCase(), (await readInput(c, passwordInput)).password);
     return c.body(null, 204);
   });
 
   app.delete('/api/dashboard/users/:name', async (c) => {
-    await users.remove(c.req.param('name'));
+    await users.remove(c.req.param('name').toLowerCase());
     return c.body(null, 204);
   });
 }
