@@ -38,16 +38,17 @@ export interface Receipt {
 const ASIDE = '_BEFORE_LLM_GATEWAY';
 const HOLLOW = /^\s*(?:\[\s*\]|\{\s*\}|null|~)?$/;
 
-export function merge(format: Format, original: string, settings: readonly Setting[]): Receipt & { text: string } {
-  if (!isObject(read(format, original))) throw new Error('it holds no settings at its top level');
+export function merge(syntax: Format, original: string, settings: readonly Setting[]): Receipt & { text: string } {
+  const format = parsingOnce(syntax);
+  if (!isObject(format.parse(original))) throw new Error('it holds no settings at its top level');
   let text = insertAt(original, original.length, format.padding(original));
   const padding = text.slice(original.length);
   const steps: Step[] = [];
   for (const setting of settings) {
     const { path, value, kind } = setting;
-    const present = valueAt(read(format, text), path);
+    const present = valueAt(format.parse(text), path);
     if (present === undefined ? value === undefined : kind === 'required') continue;
-    const aside = present === undefined || kind === 'choice' ? undefined : freeName(read(format, text), path);
+    const aside = present === undefined || kind === 'choice' ? undefined : freeName(format.parse(text), path);
     if (aside) text = rename(format, text, path, aside);
     const { edited, ...place } = value === undefined ? { edited: text, depth: 0 } : put(format, text, path, value);
     steps.push({ ...setting, ...place, aside });
@@ -58,15 +59,16 @@ export function merge(format: Format, original: string, settings: readonly Setti
 
 /** Takes back each step whose value is still ours. `kept` are those that the user has since made their own. */
 export function unmerge(
-  format: Format,
+  syntax: Format,
   merged: string,
   { fingerprint, padding, steps }: Receipt,
   token: string,
 ): { text: string; kept: Step[] } {
+  const format = parsingOnce(syntax);
   const kept: Step[] = [];
   function undo(text: string, step: Step): string {
     const { path, value, aside } = step;
-    const document = read(format, text);
+    const document = format.parse(text);
     const present = valueAt(document, path);
     // An entry that holds our token is of no use once that is revoked, however it was edited.
     if (present !== undefined && !isDeepStrictEqual(present, value) && !JSON.stringify(present).includes(token)) {
@@ -82,19 +84,26 @@ export function unmerge(
 
   const valid = steps.filter(({ kind }) => kind !== 'required').reduceRight(undo, merged);
   const bare = unpadded(steps.filter(({ kind }) => kind === 'required').reduceRight(undo, valid));
-  const nothingAdded = digest(bare) === fingerprint || isDeepStrictEqual(read(format, bare), {});
+  const nothingAdded = digest(bare) === fingerprint || isDeepStrictEqual(format.parse(bare), {});
   return { text: nothingAdded ? bare : unpadded(valid), kept };
 }
 
-/** The clone gives every parser's objects one prototype, for comparing. */
-function read(format: Format, text: string): unknown {
-  return structuredClone(format.parse(text));
+/** Parses each version of the text once. The clone gives every parser's objects one prototype, for comparing. */
+function parsingOnce(format: Format): Format {
+  let last: { text: string; document: unknown } | undefined;
+  return {
+    ...format,
+    parse(text) {
+      if (last?.text !== text) last = { text, document: structuredClone(format.parse(text)) };
+      return last.document;
+    },
+  };
 }
 
 /** No edit stands unless the text now means exactly what was intended. */
 function checked(format: Format, edited: string, path: Path, intended: unknown): string {
   try {
-    if (isDeepStrictEqual(read(format, edited), intended)) return edited;
+    if (isDeepStrictEqual(format.parse(edited), intended)) return edited;
   } catch {
     // The line that the parser would name is one of ours.
   }
@@ -107,7 +116,7 @@ function put(
   path: Path,
   value: unknown,
 ): Pick<Step, 'depth' | 'earlier'> & { edited: string } {
-  const document = read(format, text);
+  const document = format.parse(text);
   const intended = withValue(document, path, value);
   for (let depth = 0; ; depth++) {
     const place = path.slice(0, depth);
@@ -127,22 +136,22 @@ function put(
 
 /** Also takes the parents that were made for the value, as far as they hold nothing else. */
 function takeBack(format: Format, text: string, { path, depth, earlier }: Step): string {
-  const document = read(format, text);
+  const document = format.parse(text);
   const isAlone = (child: Path): boolean => Object.keys(valueAt(document, child.slice(0, -1)) as object).length === 1;
   let place = path;
   while (place.length > depth && isAlone(place)) place = place.slice(0, -1);
   const span = place.length === depth && earlier !== undefined && format.valueSpan(text, place);
   const edited = span ? splice(text, span, earlier) : format.remove(text, place);
-  const restored = span ? valueAt(read(format, edited), place) : undefined;
+  const restored = span ? valueAt(format.parse(edited), place) : undefined;
   const intended = withValue(document, place, restored);
   // A table that is only implied by its children goes with the last of them.
   const parent = place.slice(0, -1);
-  const gone = valueAt(read(format, edited), parent) === undefined && isAlone(place);
+  const gone = valueAt(format.parse(edited), parent) === undefined && isAlone(place);
   return checked(format, edited, path, gone ? withValue(document, parent, undefined) : intended);
 }
 
 function rename(format: Format, text: string, path: Path, name: string): string {
-  const document = read(format, text);
+  const document = format.parse(text);
   const earlier = nameOf(path.at(-1) ?? '');
   const edited = format
     .nameSpans(text, path)

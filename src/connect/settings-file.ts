@@ -11,12 +11,12 @@ export interface Contents {
   readonly text: string;
 }
 
-const MAX_BYTES = 1 << 20;
+const MAX_BYTES = 256 << 10;
 
 /** Refuses a file that could not be written back as it is. */
 export async function readSettings(file: string): Promise<Contents> {
   try {
-    if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 1 MB');
+    if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 256 KB');
     await access(file, constants.W_OK);
     const whole = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readFile(file));
     // The YAML parser would take the rest of such a file for a comment.

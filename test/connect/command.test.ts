@@ -102,7 +102,7 @@ describe('llm-gateway connect', () => {
     ['line 1 is not valid JSON', Buffer.from('{"mcpServers": ')],
     ['a line ends in a carriage return alone', Buffer.from('{\r}')],
     ['it is not UTF-8', Buffer.from('\uFEFF{}', 'utf16le')],
-    ['it is larger than 1 MB', Buffer.alloc(2 << 20, ' ')],
+    ['it is larger than 256 KB', Buffer.alloc(2 << 20, ' ')],
   ] as const) {
     it(`leaves a file alone if ${cause}`, async () => {
       const file = join(home, SAMPLES.cursor.file);
