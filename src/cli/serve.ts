@@ -4,6 +4,7 @@ import { clearStop, configFileOf } from '../host/data-dir.ts';
 import type { DiscoveryView, ModelsView, SettingsView } from '../server/api.ts';
 import { findingLine } from './discover.ts';
 import { type Flags, join, log, optionsOf } from './gateway.ts';
+import { keepHeapSmall } from './heap.ts';
 
 /** Under the 30 seconds after which service managers and container runtimes commonly kill. */
 const DRAIN_MS = 25_000;
@@ -20,6 +21,7 @@ export async function serve(flags: Flags): Promise<void> {
   try {
     const state = await running();
     if (state.role === 'guest') await assertSameGateway(state.client, flags);
+    keepHeapSmall();
     report = printState;
     printState(state);
     void printWelcome(state.client).catch(
