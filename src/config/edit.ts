@@ -1,5 +1,5 @@
-import { type Document, isMap, isNode, isScalar, type Node, parseDocument, stringify, visit, YAMLMap } from 'yaml';
-import { pairOf } from './parse.ts';
+import { type Document, isMap, isNode, isScalar, type Node, stringify, visit, YAMLMap } from 'yaml';
+import { pairOf, parseYaml } from './parse.ts';
 import { childShape, SETTINGS_SHAPE, type Shape } from './shape.ts';
 
 /** A change with no value deletes the key. */
@@ -8,12 +8,9 @@ export interface SettingChange {
   readonly value?: unknown;
 }
 
-/** Every value stays text, so that `0123` is not written back as `123`. */
-const AS_TEXT = { schema: 'failsafe' } as const;
-
 /** Changes some keys of a YAML text, and keeps its comments, order, spelling and line ends. */
 export function editYaml(text: string, changes: readonly SettingChange[]): string {
-  const document: Document = parseDocument(text, AS_TEXT);
+  const document = parseYaml(text);
   const root = isMap(document.contents) ? document.contents : new YAMLMap();
   document.contents = root;
   for (const { path, value } of changes) {
@@ -35,7 +32,7 @@ function apply(map: YAMLMap, shape: Shape | undefined, [key = '', ...rest]: read
   } else if (value === undefined) {
     map.delete(writtenKey);
   } else {
-    const node = parseDocument(stringify(value, { aliasDuplicateObjects: false }), AS_TEXT).contents;
+    const node = parseYaml(stringify(value, { aliasDuplicateObjects: false })).contents;
     if (node && isScalar(pair?.value)) node.comment = pair.value.comment;
     map.set(writtenKey, node);
   }

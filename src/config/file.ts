@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import writeFileAtomic from 'write-file-atomic';
 import { GatewayError, hasCode, messageOf } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
-import type { Log } from '../core/provider.ts';
+import type { Environment, Log } from '../core/provider.ts';
 import { editYaml, type SettingChange } from './edit.ts';
 import { type ParseContext, type Parsed, parseSettings } from './parse.ts';
 import type { Settings } from './schema.ts';
@@ -17,8 +17,8 @@ export interface Config {
   written(): JsonObject;
   /** Why the file as it stands is not in use. */
   problem(): string | undefined;
-  /** Reads a text as this gateway would, without applying it. */
-  check(text: string): Parsed;
+  /** Reads a text as this gateway would with these variables more, without applying it. */
+  check(text: string, variables: Environment): Parsed;
   /** Writes and applies the changes, unless the result would be invalid. */
   edit(changes: readonly SettingChange[]): Promise<void>;
   close(): void;
@@ -70,7 +70,8 @@ export async function openConfig(options: ConfigOptions): Promise<Config> {
     current: () => parsed.settings,
     written: () => parsed.written,
     problem: () => problem,
-    check,
+    check: (text, variables) =>
+      parseSettings(text, { ...options, name: 'workspace.yaml', env: { ...options.env, ...variables } }),
     edit: (changes) =>
       inTurn(async () => {
         await reload();

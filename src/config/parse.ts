@@ -39,7 +39,7 @@ const MAX_CHARACTERS = 1 << 20;
 export function parseSettings(text: string, { name, env, providerKinds }: ParseContext): Parsed {
   if (text.length > MAX_CHARACTERS) throw new GatewayError('too_large', `${name} is larger than 1 MB.`);
   const lines = new LineCounter();
-  const document = parseDocument(text, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
+  const document = parseYaml(text, lines);
   const place = (offset: number): string => `${name}, line ${lines.linePos(offset).line}`;
   const [syntax] = [...document.errors, ...document.warnings];
   if (syntax) throw invalid(place(syntax.pos[0]), syntaxProblem(syntax));
@@ -63,6 +63,12 @@ export function parseSettings(text: string, { name, env, providerKinds }: ParseC
     entry.kind = kind;
   }
   return { written, settings: result.data };
+}
+
+/** Every value stays text until its setting gives it a type, so `0123` is never read, or written back, as `123`. */
+export function parseYaml(text: string, lineCounter?: LineCounter): Document {
+  // The parser does not end a line, or a comment, at a lone carriage return.
+  return parseDocument(text.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', lineCounter, prettyErrors: false });
 }
 
 /** A setting's key may be in any letter case. A name that the user chose, such as a provider's, is exact. */

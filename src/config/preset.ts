@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { isObject, type JsonObject } from '../core/json.ts';
+import type { Environment } from '../core/provider.ts';
 import { folderPath } from '../plugins/settings.ts';
 import type { SettingChange } from './edit.ts';
 import type { Config } from './file.ts';
-import { type Shape, shapeAt, withoutSecrets } from './shape.ts';
+import { leaves, type Shape, shapeAt, withoutSecrets } from './shape.ts';
 
 export interface Preset {
   readonly text: string;
@@ -65,7 +66,7 @@ export function exportPreset(config: Config): string {
 
 /** A preset sets what it names and leaves the rest, except that a provider is replaced whole. */
 export function presetChanges(config: Config, { text, folder }: Preset): SettingChange[] {
-  const { providers = {}, ...rest } = config.check(text).written;
+  const { providers = {}, ...rest } = config.check(text, ownSecrets(config)).written;
   const entries = Object.entries(providers as Record<string, JsonObject>).flatMap(([name, entry]) => {
     const path = ['providers', name];
     const own = valueAt(config.written(), path);
@@ -78,6 +79,14 @@ export function presetChanges(config: Config, { text, folder }: Preset): Setting
     return isDeepStrictEqual(own, value) ? [] : { path, value };
   });
   return [...entries, ...settings];
+}
+
+/** As variables. A preset has no secrets, and may switch on what needs the user's. */
+function ownSecrets(config: Config): Environment {
+  const variables = [...leaves()].flatMap(([path, { secret, env }]) =>
+    secret && env ? [[env, valueAt(config.current(), path)]] : [],
+  );
+  return Object.fromEntries(variables);
 }
 
 /** What an export left out stays while the provider is the same one. It must not follow a preset to another address. */

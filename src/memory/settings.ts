@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { callerName } from '../core/caller-name.ts';
 
 export const memorySettings = z
   .strictObject({
-    callers: z.array(z.string().min(1).toLowerCase()).default([]).meta({
+    callers: z.array(callerName).default([]).meta({
       description: "Whose conversations are given their facts: a user, the owner's client, or `user/client`.",
     }),
     model: z

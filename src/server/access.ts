@@ -41,12 +41,16 @@ function allowsOrigin({ allowedOrigins }: Settings['server'], origin: string): b
   return origin !== 'null' && allowedOrigins.some((allowed) => new URL(allowed).origin === origin);
 }
 
+/** Some clients send both headers, with a leftover in one of them. */
+export function offeredTokens(headers: IncomingHttpHeaders): string[] {
+  return [headers.authorization?.replace(/^bearer +/i, ''), headers['x-api-key']].filter(Boolean).map(String);
+}
+
 /** Who sent a request. Undefined if it has no token; a wrong one is an error. */
 export async function identify(headers: IncomingHttpHeaders, tokens: Tokens): Promise<Caller | undefined> {
-  // Some clients send both, with a leftover in one of them.
-  const offered = [headers.authorization?.replace(/^bearer +/i, ''), headers['x-api-key']].filter(Boolean);
+  const offered = offeredTokens(headers);
   for (const token of offered) {
-    const caller = await tokens.identify(String(token));
+    const caller = await tokens.identify(token);
     if (caller) return caller;
   }
   if (offered.length)

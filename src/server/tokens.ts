@@ -13,6 +13,8 @@ export interface Tokens {
   identify(token: string): Promise<Caller | undefined>;
   issue(caller: Caller, expiresAt?: number): Promise<string>;
   list(): Promise<readonly Grant[]>;
+  /** Revokes the token if it came from a login. The owner's and the clients' stay. */
+  endSession(token: string): Promise<void>;
   /** Resolves to how many were revoked. */
   revoke(matches: (grant: Grant) => boolean): Promise<number>;
 }
@@ -55,6 +57,9 @@ export function createTokens(state: State, ownerToken: string): Tokens {
       return token;
     },
     list: async () => (await grants.list(OWNER)).map(({ value }) => value),
+    async endSession(token) {
+      await grants.update(OWNER, hashOf(token), (grant) => (grant?.expiresAt ? undefined : grant));
+    },
     revoke,
   };
 }

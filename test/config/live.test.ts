@@ -78,7 +78,7 @@ describe('presets', () => {
           models: ['a'],
         },
       },
-      federation: { secret: 'hunter5-hunter5-hunter5' },
+      federation: { enabled: true, secret: 'hunter5-hunter5-hunter5' },
       guards: { injection: 'block', patterns: { WIKI: 'https://(?:wiki|git)[.]corp' } },
     });
     const text = await (await gateway.request('GET', '/api/dashboard/preset/export')).text();

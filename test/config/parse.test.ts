@@ -30,6 +30,7 @@ describe('reading workspace.yaml', () => {
 
   const variants = {
     'Windows line ends': CLEAN.replaceAll('\n', '\r\n'),
+    'carriage returns alone': `# Ours\n${CLEAN}`.replaceAll('\n', '\r'),
     'a byte-order mark': `\uFEFF${CLEAN}`,
     'empty lines and trailing spaces': `\n\n${CLEAN.replaceAll('\n', '  \n\n')}`,
     'off and yes unquoted': CLEAN.replace('"off"', 'off').replace('true', 'yes'),

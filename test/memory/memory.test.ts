@@ -99,7 +99,7 @@ describe('memory', () => {
   });
 
   it('never gives a forgotten value back to a conversation', async () => {
-    const { cline, chats } = await remembering([], { callers: ['Cline'] });
+    const { cline, chats } = await remembering();
     const { id } = await cline.json('POST', '/v1/memory', fact('user', 'lives in', 'Ulm'));
     const first = chat('Plan my day.');
     await cline.openai.chat.completions.create(first);

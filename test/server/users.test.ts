@@ -55,6 +55,20 @@ describe('users', () => {
     await assert.rejects(logIn(gateway, 'Member-A'), /Too many attempts/);
   });
 
+  it('end one session by signing out, and no other token', async () => {
+    const { gateway } = await gatewayForTest();
+    const [first, second] = [await addUser(gateway, 'member-a'), await logIn(gateway, 'member-a')];
+    const client = await first.connect('cline');
+    for (const each of [first, client, gateway]) await each.json('DELETE', '/api/user/session');
+    const answers = await Promise.all(
+      [first, second, client, gateway].map((each) => each.request('GET', '/api/user/info')),
+    );
+    assert.deepEqual(
+      answers.map(({ status }) => status),
+      [401, 200, 200, 200],
+    );
+  });
+
   it('lose their sessions with a new password, and every token when removed', async () => {
     const { gateway } = await gatewayForTest();
     const member = await addUser(gateway, 'member-a');
@@ -109,7 +123,7 @@ describe('users', () => {
   it("see and change nothing of another member's on any route", async () => {
     const { gateway, first, firstClient, second, secondClient, callId, ids } = await team();
     const routes = createApp(gateway.services, { prove: String, restart() {} }).routes.filter(
-      ({ method, path }) => method !== 'ALL' && !/events|sse|lend/.test(path),
+      ({ method, path }) => method !== 'ALL' && !/events|sse|lend|session/.test(path),
     );
     assert.ok(routes.length > 50);
     const bodies = [{ callId }, { callId, placeholder: '<EMAIL_001>' }, { rating: -1 }, { model: 'work/large' }];
@@ -161,7 +175,7 @@ describe('users', () => {
       new RegExp(PROVIDER_KEY),
     );
     const routes = createApp(gateway.services, { prove: String, restart() {} }).routes.filter(
-      ({ method, path }) => method === 'GET' && !/events|sse|lend/.test(path),
+      ({ method, path }) => method === 'GET' && !/events|sse|lend|session/.test(path),
     );
     for (const { path } of routes)
       assert.doesNotMatch(await (await gateway.request('GET', path)).text(), new RegExp(PROVIDER_KEY), path);

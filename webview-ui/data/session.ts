@@ -1,9 +1,11 @@
 import { tabToken } from '../host/browser.ts';
 import { host } from '../host/current.ts';
 import { createStore } from '../store.ts';
-import { get } from './api.ts';
+import { get, open } from './api.ts';
 import { callTool, resultText } from './mcp.ts';
 import { describeError, isUnauthenticated } from './response.ts';
+
+const SIGN_OUT_MS = 3000;
 
 export interface User {
   readonly username: string;
@@ -47,7 +49,9 @@ export async function signInWithPassword(username: string, password: string): Pr
 }
 
 /** Reloads, so that nothing of one user's is left in memory for the next. */
-export function signOut(): void {
+export async function signOut(): Promise<void> {
+  // The tab forgets its token even if the gateway cannot be told.
+  await open('DELETE', '/api/user/session', undefined, AbortSignal.timeout(SIGN_OUT_MS)).catch(() => {});
   tabToken.clear();
   location.replace(location.pathname);
 }

@@ -70,6 +70,8 @@ export function connect(url: string, log: Log): Database {
   // Waiting here and not in the pool keeps a long queue from looking like a failure to connect.
   const withConnection = pLimit(CONNECTIONS);
   let outage: GatewayError | undefined;
+  /** Until then, a failure ends the start and is reported there. */
+  let reached = false;
 
   function assertUp(): void {
     if (outage) throw outage;
@@ -82,15 +84,17 @@ export function connect(url: string, log: Log): Database {
     }
     const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
     const error = new GatewayError('unavailable', `${place} is unavailable: ${reason}.`, { retryAfterMs: 2000, cause });
-    if (!outage) log('error', error.message);
+    if (reached && !outage) log('error', error.message);
     outage = error;
     return error;
   }
 
   function run<Result>(work: (db: Queries) => Promise<Result>): Promise<Result> {
-    return withConnection(() => {
+    return withConnection(async () => {
       assertUp();
-      return work(db).catch((error) => Promise.reject(explain(error)));
+      const result = await work(db).catch((error) => Promise.reject(explain(error)));
+      reached = true;
+      return result;
     });
   }
 
