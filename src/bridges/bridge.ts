@@ -2,6 +2,7 @@ import type { Environment, ModelInfo, QuotaReport } from '../core/provider.ts';
 import type { ChatRequest, Message } from '../core/request.ts';
 import type { Feed } from './feed.ts';
 import type { Child } from './process/child.ts';
+import type { Program } from './process/locate.ts';
 
 /** One row of the table of bridges: what is known of a CLI without starting it. */
 export interface Bridge {
@@ -9,8 +10,8 @@ export interface Bridge {
   readonly display: string;
   /** Its name on PATH. */
   readonly program: string;
-  /** The account whose plan it draws on. */
-  readonly pool: string;
+  /** The account whose plan it draws on. Left out for a CLI that holds API keys, whose calls are billed by the token. */
+  readonly pool?: string;
   /** The vendor's id in the price list. */
   readonly vendor?: string;
   /** The variables, beyond the common ones, that tell it where its login is. */
@@ -49,8 +50,11 @@ export interface Cli {
   /** Private, and removed when the gateway ends. Children run in its empty subfolder `workingDirectory`. */
   readonly folder: string;
   readonly workingDirectory: string;
+  readonly program: Program;
+  /** The variables that every child inherits. */
+  readonly env: Environment;
   /** Arguments are visible to every user of the machine: never put a prompt or a key there. */
-  launch(args: readonly string[], env?: Environment): Child;
+  launch(args: readonly string[], env?: Environment, program?: Program): Child;
   /** As soon as it is known, so that doctor shows it even when the start then fails. */
   reportVersion(version: string): void;
   reportQuota(report: QuotaReport): void;

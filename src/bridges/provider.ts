@@ -56,10 +56,12 @@ async function startServer(
     apiKey,
     folder,
     workingDirectory,
-    launch: (args, env) =>
-      adopt(launch(bridge, program, args, { cwd: workingDirectory, env: { ...inherited, ...env } })),
+    program,
+    env: inherited,
+    launch: (args, env, other = program) =>
+      adopt(launch(bridge, other, args, { cwd: workingDirectory, env: { ...inherited, ...env } })),
     reportVersion: lent.reportVersion,
-    reportQuota: (report) => apiKey || host.reportQuota(bridge.pool, report),
+    reportQuota: (report) => apiKey || !bridge.pool || host.reportQuota(bridge.pool, report),
   });
 }
 
@@ -71,8 +73,8 @@ function statusOf(error: unknown): ProviderStatus {
 
 export function bridgeProvider(row: Bridge, options: BridgeOptions): Provider {
   const { name, entry, chosen, host, settings } = options;
-  const metered = usesKey(entry);
-  const bridge = metered ? { ...row, howToSetKey: howToSetKey(name, entry, []) } : row;
+  const metered = usesKey(entry) || !row.pool;
+  const bridge = usesKey(entry) ? { ...row, howToSetKey: howToSetKey(name, entry, []) } : row;
   let scratch: Scratch | undefined;
   let version: string | undefined;
   const remembered = modelList(host.dataDir, entry);

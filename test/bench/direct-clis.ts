@@ -99,8 +99,9 @@ export function driveDirectly(kind: Kind, url: string, home: string) {
     bridge,
     folder: home,
     workingDirectory: home,
-    launch: (args, env) =>
-      launch(bridge, { path: file, file, args: [] }, args, { cwd: home, env: { ...sealedEnv(home), ...env } }),
+    program: { path: file, file, args: [] },
+    env: sealedEnv(home),
+    launch: (args, env) => launch(bridge, cli.program, args, { cwd: home, env: { ...cli.env, ...env } }),
     reportVersion() {},
     reportQuota() {},
   };
