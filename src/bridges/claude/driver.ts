@@ -97,4 +97,10 @@ async function start(cli: Cli): Promise<Server> {
   };
 }
 
-export const claude: Driver = { conversationsPerProcess: 1, abilities: ['maxTokens', 'schema'], start };
+export const claude: Driver = {
+  conversationsPerProcess: 1,
+  abilities: ['maxTokens', 'schema'],
+  // It would list a tool of this name as its own `Task`.
+  reservedNames: /^Agent$/,
+  start,
+};

@@ -70,6 +70,8 @@ export class Thread implements Conversation {
   private running?: Promise<string>;
   /** Settles when the last turn is over. Missing until the first has begun. */
   private idle?: Promise<void>;
+  /** The same id, from the moment that the turn's events begin. */
+  private turnId?: string;
   private becameIdle = (): void => {};
   /** The ids of the tool calls in the current answer. */
   private calls: string[] = [];
@@ -150,13 +152,17 @@ export class Thread implements Conversation {
         this.streamed = false;
         break;
       case 'rawResponseItem/completed':
-        this.takeItem(params.item);
+        // The items of a seeded history are announced too, outside any turn, and may come late.
+        if (params.turnId === this.turnId) this.takeItem(params.item);
         break;
       case 'rawResponse/completed':
         this.finish(params.usage);
         break;
       case 'error':
         this.fail(params.error);
+        break;
+      case 'turn/started':
+        this.turnId = params.turn.id;
         break;
       case 'turn/completed':
         this.running = undefined;

@@ -116,7 +116,17 @@ for (const kind of KINDS) {
     });
 
     it('gives back calls to tools whose names the CLI has, reserves or refuses', async () => {
-      const names = ['Bash', 'bash', 'view', 'exec_command', 'apply_patch', 'mcp__files__read', 'files.read'];
+      const names = [
+        'Agent',
+        'Task',
+        'Bash',
+        'bash',
+        'view',
+        'exec_command',
+        'apply_patch',
+        'mcp__files__read',
+        'files.read',
+      ];
       gateway.upstream.script = (request) => ({
         toolCalls: offeredTools(request).map(({ name, description }) => ({ name, input: { path: description } })),
       });
