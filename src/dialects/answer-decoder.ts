@@ -50,7 +50,7 @@ export function streamDecoder(codec: UpstreamCodec, filters: readonly EventFilte
 
   const splitter = codec.framing((data) => {
     if (out.finished) return;
-    if (data === DONE) return reader.end?.(true);
+    if (data.startsWith(DONE)) return reader.end?.(true);
     const payload = tryParseJson(data);
     // What is left when the connection closes may be half an event.
     if (payload !== undefined || !ending) reader.event(payloadOf(codec, payload));

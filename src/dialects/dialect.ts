@@ -61,7 +61,12 @@ export interface Quirks {
   /** The field in which the vendor wants earlier reasoning back. */
   readonly reasoningField?: 'reasoning_content' | 'reasoning';
   readonly thoughtSignatures?: boolean;
+  /** Left out: the server gets the role that its client sent. */
   readonly developerRole?: boolean;
+  /** It refuses a message with a field that it does not know, such as another vendor's reasoning. */
+  readonly strictMessages?: boolean;
+  /** It refuses a user's message right after a tool's. */
+  readonly turnAfterResults?: boolean;
   /** A chat-completions vendor that takes Anthropic's `cache_control`. */
   readonly cacheMarkers?: boolean;
 }

@@ -13,8 +13,6 @@ export const EFFORT_BUDGETS: Readonly<Record<Effort, number>> = {
   max: 65_536,
 };
 
-export const OPENAI_REASONING_MODEL = /^(gpt-([5-9]|\d\d\b(?!-turbo))|o\d|codex-)/;
-
 const EFFORTS = Object.keys(EFFORT_BUDGETS) as Effort[];
 
 export function decodeEffort(wire: JsonObject, key: string): Effort | undefined {

@@ -54,6 +54,13 @@ export function optional<Kind extends keyof Kinds>(wire: JsonObject, key: string
   return wire[key] == null ? undefined : required(wire, key, kind);
 }
 
+/** A number that may be left out, and that the API bounds. */
+export function atMost(limit: number, wire: JsonObject, key: string, kind: 'number' | 'count'): number | undefined {
+  const value = optional(wire, key, kind);
+  if (value !== undefined && value > limit) throw invalid(key, `expected ${limit} at most`);
+  return value;
+}
+
 export function oneOf<const Value extends string>(wire: JsonObject, key: string, values: readonly Value[]): Value {
   if (!values.includes(wire[key] as Value)) throw invalid(key, `expected one of ${values.join(', ')}`);
   return wire[key] as Value;

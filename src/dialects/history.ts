@@ -87,11 +87,15 @@ export function withDistinctCallIds(messages: readonly Message[]): Message[] {
   });
 }
 
-const asUser = memoize((message: Message): Message => ({ ...message, role: 'user' }));
+const asUser = memoize(({ parts }: Message): Message => ({ role: 'user', parts }));
 
 /** Most servers and chat templates take instructions only at the start. */
-export function withoutLateSystem(messages: readonly Message[]): Message[] {
-  return messages.map((message) => (message.role === 'system' ? asUser(message) : message));
+export function withoutLateSystem(messages: readonly Message[], dropped?: Set<string>): Message[] {
+  return messages.map((message) => {
+    if (message.role !== 'system') return message;
+    for (const field in message.extra) dropped?.add(field);
+    return asUser(message);
+  });
 }
 
 /** One system message, then the turns. */

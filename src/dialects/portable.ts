@@ -14,6 +14,7 @@ const NO_LOSS = new Set(
 );
 const ESSENTIAL = new Set(['functions', 'audio', 'conversation', 'prompt', 'mcp_servers', 'web_search_options']);
 const INNER_SETTINGS = new Set(['function', 'custom', 'image_url', 'reasoning', 'text', 'output_config']);
+const TEXT_FILE = /^text\/|[/+-](json|xml|yaml|javascript)$/;
 
 function reportFields(extra: JsonObject | undefined, dropped: Set<string>): void {
   for (const [key, value] of Object.entries(extra ?? {})) {
@@ -42,7 +43,7 @@ function nativeAsText(block: JsonObject): Content {
 
 /** Most vendors take no file but a PDF. */
 function inlined(part: Content): Content {
-  if (part.type !== 'file' || part.source.type === 'url' || !part.source.mediaType.startsWith('text/')) return part;
+  if (part.type !== 'file' || part.source.type === 'url' || !TEXT_FILE.test(part.source.mediaType)) return part;
   const text = Buffer.from(part.source.data, 'base64').toString();
   return { type: 'text', text: part.name ? `${part.name}:\n${text}` : text };
 }
@@ -96,6 +97,8 @@ export function portableRequest(request: ChatRequest, dropped: Set<string>): Cha
   if (extra?.tool_choice) throw unsupported('this "tool_choice"');
   reportFields(extra, dropped);
   if (betas?.length) dropped.add('betas');
+  // Without an effort or a budget, it says nothing that another API could be told.
+  if (extra?.thinking && !request.reasoning) dropped.add('thinking');
 
   const tools = request.tools.length ? portableTools(request.tools, dropped) : request.tools;
   // A model that was to search the web and cannot would make up what it found.
@@ -107,5 +110,7 @@ export function portableRequest(request: ChatRequest, dropped: Set<string>): Cha
   const portable = (messages: readonly Message[]): Message[] =>
     messages.map((message) => portableMessage(message, dropped)).filter(({ parts }) => parts.length);
   const system = portable(request.system.filter((message) => !isBillingHeader(message)));
-  return { ...request, extra: undefined, betas: undefined, system, messages: portable(request.messages), tools };
+  const messages = portable(request.messages);
+  const choice = tools.length ? undefined : { toolChoice: undefined, parallelToolCalls: undefined };
+  return { ...request, ...choice, extra: undefined, betas: undefined, system, messages, tools };
 }

@@ -1,15 +1,19 @@
 // Vendors want a turn's reasoning back with its tool results, and most clients cannot carry it or do not.
 import { LRUCache } from 'lru-cache';
 import { createCollector } from '../core/answer.ts';
-import type { AnswerPart, EventFilter } from '../core/events.ts';
+import type { AnswerPart, EventFilter, FinishEvent } from '../core/events.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { digest } from '../core/memo.ts';
 import type { Message, Part, ReasoningPart, Seal, ToolCallPart } from '../core/request.ts';
 import { argumentsObject } from './content.ts';
+import { merge, objectAt } from './extras.ts';
 
 /** The reasoning that led up to one call, since the call before it. */
 interface State {
   readonly reasoning: readonly ReasoningPart[];
   readonly seal?: Seal;
+  /** Fields of the whole message, kept with its first call. */
+  readonly extra?: JsonObject;
 }
 
 const states = new LRUCache<string, State>({
@@ -24,13 +28,22 @@ function keyOf(scope: string, call: ToolCallPart): string {
   return `${scope}\n${call.id}\n${detail}`;
 }
 
-function remember(scope: string, parts: readonly AnswerPart[]): void {
+/** OpenRouter hands on Gemini's signatures and OpenAI's ciphertext in a field of its own. */
+function encryptedDetails({ extra }: FinishEvent): JsonObject | undefined {
+  const [choice] = Array.isArray(extra?.choices) ? extra.choices : [];
+  const details = [objectAt(choice, 'message')?.reasoning_details].flat();
+  const encrypted = details.filter((detail) => isObject(detail) && detail.type === 'reasoning.encrypted');
+  return encrypted.length ? { reasoning_details: encrypted } : undefined;
+}
+
+function remember(scope: string, parts: readonly AnswerPart[], finish: FinishEvent): void {
+  let extra = encryptedDetails(finish);
   let reasoning: ReasoningPart[] = [];
   for (const part of parts) {
     if (part.type === 'reasoning') reasoning.push(part);
     if (part.type !== 'tool_call') continue;
-    if (reasoning.length || part.seal) states.set(keyOf(scope, part), { reasoning, seal: part.seal });
-    reasoning = [];
+    if (reasoning.length || part.seal || extra) states.set(keyOf(scope, part), { reasoning, seal: part.seal, extra });
+    [reasoning, extra] = [[], undefined];
   }
 }
 
@@ -39,7 +52,8 @@ export function reasoningRecorder(scope: string): EventFilter {
   const collector = createCollector();
   return (batch) => {
     collector.push(batch);
-    if (batch.at(-1)?.type === 'finish') remember(scope, collector.parts());
+    const last = batch.at(-1);
+    if (last?.type === 'finish') remember(scope, collector.parts(), last);
     return batch;
   };
 }
@@ -67,5 +81,6 @@ export function withOwnReasoning(
     if (!state) return part.type === 'reasoning' ? [] : [part];
     return [...(at === firstCall ? [] : state.reasoning), { ...part, ...(state.seal && { seal: state.seal }) }];
   });
-  return { ...message, parts: [...(recalled[firstCall]?.reasoning ?? []), ...parts] };
+  const { reasoning = [], extra } = recalled[firstCall] ?? {};
+  return { ...message, parts: [...reasoning, ...parts], extra: extra ? merge(extra, message.extra) : message.extra };
 }

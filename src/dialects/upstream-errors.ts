@@ -1,12 +1,14 @@
 import { type ErrorKind, GatewayError } from '../core/errors.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import type { DialectName } from '../core/request.ts';
-import { defined } from './extras.ts';
+import { defined, objectAt } from './extras.ts';
 
 const MAX_MESSAGE = 2000;
 
 const OVERFLOW =
   /context[ _](length|window|size)|(prompt|input) is too long|maximum prompt length|input token count.{0,40}exceeds|reduce the length of the messages|exceeds? (the )?(model's )?(context|token) limit/i;
+/** Groq names the context window where only the output limit is too high, which no compacting would cure. */
+const OUTPUT_LIMIT = /max_\w*tokens\W+must be/;
 const QUOTA = /insufficient_quota|usage_limit_reached|usage limit/i;
 const PAYMENT = /credit balance is too low|billing_error/i;
 const BAD_KEY = /api key not valid|valid api key|incorrect api key/i;
@@ -36,7 +38,7 @@ const STATUS_BY_NAME: readonly [RegExp, number][] = [
 
 function kindOf(status: number, words: string): ErrorKind {
   if (status === 429) return QUOTA.test(words) ? 'quota_exhausted' : 'rate_limited';
-  if (OVERFLOW.test(words)) return 'context_overflow';
+  if (OVERFLOW.test(words) && !OUTPUT_LIMIT.test(words)) return 'context_overflow';
   if (PAYMENT.test(words)) return 'payment_required';
   if (status === 400 && BAD_KEY.test(words)) return 'signed_out';
   return KINDS[status] ?? (status >= 400 && status < 500 ? 'invalid_request' : 'upstream');
@@ -49,11 +51,13 @@ const stringOf = (value: unknown): string | undefined => (typeof value === 'stri
 export function upstreamError(dialect: DialectName, payload: unknown, httpStatus?: number): GatewayError {
   const outer = firstOf(payload);
   const inner = isObject(outer) ? (outer.error ?? firstOf(outer.errors) ?? outer) : outer;
-  const error = isObject(inner) ? inner : { message: inner };
+  const error: JsonObject = isObject(inner) ? inner : { message: inner };
   const [type, code] = [stringOf(error.type), stringOf(error.code)];
   const said = error.message ?? error.detail ?? inner;
-  const text = typeof said === 'string' ? said.trim() : JSON.stringify(said);
-  const message = text?.slice(0, MAX_MESSAGE) || `The upstream failed with ${httpStatus ?? 'no reason given'}.`;
+  // OpenRouter says only "Provider returned error", and keeps the cause apart.
+  const cause = stringOf(objectAt(error, 'metadata')?.raw);
+  const text = [typeof said === 'string' ? said.trim() : JSON.stringify(said), cause].filter(Boolean).join(': ');
+  const message = text.slice(0, MAX_MESSAGE) || `The upstream failed with ${httpStatus ?? 'no reason given'}.`;
 
   const names = `${type} ${code}`;
   const numbered = typeof error.code === 'number' && error.code < 600 ? error.code : undefined;

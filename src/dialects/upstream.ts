@@ -6,16 +6,15 @@ import { decodeWhole, streamDecoder } from './answer-decoder.ts';
 import type { Destination, UpstreamCodec } from './codec.ts';
 import { unsupported } from './content.ts';
 import type { Exchange, UpstreamDialect, UpstreamOptions } from './dialect.ts';
-import { OPENAI_REASONING_MODEL } from './effort.ts';
+import { openaiEffort } from './effort.ts';
+import { invalid } from './fields.ts';
+import { OPENAI_REASONING_MODEL, withKnownTraits } from './known-models.ts';
 import { portableRequest } from './portable.ts';
 import { reasoningRecorder } from './reasoning-memory.ts';
 import { conversationBody, wellFormedJson } from './request-body.ts';
 import { stopFilter } from './stop-sequences.ts';
 import { nameRestorer } from './tool-names.ts';
 import { decodeErrorBody } from './upstream-errors.ts';
-
-/** Claude takes no sampling settings after 4.6. */
-const FIXED_SAMPLING = /claude-[a-z]+-(4[-.][7-9](?!\d)|[5-9])/;
 
 function changesMeaning(field: string, value: unknown): boolean {
   if (field === 'n') return value !== 1;
@@ -36,32 +35,46 @@ function applyQuirks(parameters: JsonObject, { quirks, dropped }: Destination): 
   return Object.fromEntries(fields);
 }
 
-/** Clients set these as a matter of course, and a model that has no use for one refuses the whole call. */
-function withoutUnusable(given: ChatRequest, model: ModelInfo, dropped: Set<string>): ChatRequest {
-  let request = given;
-  if (!request.tools.length) request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
-  if (model.reasoning === false && request.reasoning) {
-    if (request.reasoning.effort !== 'none') dropped.add('reasoning');
-    request = { ...request, reasoning: undefined };
-  }
-  if (model.temperature ?? !(OPENAI_REASONING_MODEL.test(model.name) || FIXED_SAMPLING.test(model.name)))
-    return request;
-  if (request.temperature !== undefined) dropped.add('temperature');
+function withoutReasoning(request: ChatRequest, dropped: Set<string>): ChatRequest {
+  const { thinking, reasoning, ...extra } = request.extra ?? {};
+  if (!request.reasoning && !thinking && !reasoning) return request;
+  if (request.reasoning?.effort !== 'none') dropped.add('reasoning');
+  return { ...request, reasoning: undefined, extra };
+}
+
+function withoutSampling(request: ChatRequest, dropped: Set<string>): ChatRequest {
+  // OpenAI's models take them again once told not to reason.
+  if (openaiEffort(request) === 'none' && OPENAI_REASONING_MODEL.test(request.model)) return request;
+  if ((request.temperature ?? 1) !== 1) dropped.add('temperature');
   if (request.topP !== undefined) dropped.add('top_p');
   return { ...request, temperature: undefined, topP: undefined };
 }
 
+/**
+ * Clients set these as a matter of course, and a model that has no use for one refuses the whole call. That holds
+ * within one dialect too: a client that asks for `default` cannot know the model.
+ */
+function fitModel(given: ChatRequest, model: ModelInfo, dropped: Set<string>): ChatRequest {
+  let request = model.reasoning === false ? withoutReasoning(given, dropped) : given;
+  if (model.temperature === false) request = withoutSampling(request, dropped);
+  const ceiling = model.maxOutputTokens;
+  return ceiling && (request.maxTokens ?? 0) > ceiling ? { ...request, maxTokens: ceiling } : request;
+}
+
 function fit(codec: UpstreamCodec, given: ChatRequest, to: Destination, model: ModelInfo): ChatRequest {
   if ((given.choices ?? 1) > 1 && !codec.severalChoices) throw unsupported('a request for several choices ("n")');
-  if (!codec.conversation) return to.same ? given : { ...portableRequest(given, to.dropped), messages: given.messages };
-  let request = to.same ? given : withoutUnusable(portableRequest(given, to.dropped), model, to.dropped);
-  const ceiling = model.maxOutputTokens;
-  if (ceiling && (request.maxTokens ?? 0) > ceiling) request = { ...request, maxTokens: ceiling };
+  const portable = to.same ? given : portableRequest(given, to.dropped);
+  if (!codec.conversation) return { ...portable, messages: given.messages };
+  if (!portable.messages.length && !portable.system.length && !to.same) {
+    throw invalid(to.from === 'openai-responses' ? 'input' : 'messages', 'every message is empty');
+  }
+  const request = fitModel(portable, model, to.dropped);
   return codec.conversation.prepare?.(request, to) ?? request;
 }
 
 function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOptions): Exchange {
-  const { quirks, dropped, model = { name: given.model } } = options;
+  const { quirks, dropped } = options;
+  const model = withKnownTraits(options.model ?? { name: given.model });
   const to: Destination = { from: given.dialect, same: given.dialect === codec.name, quirks, dropped };
   const request = fit(codec, given, to, model);
   const scope = `${options.scope}\n${codec.name}\n${request.model}`;

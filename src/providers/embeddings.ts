@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { GatewayError } from '../core/errors.ts';
 import type { EmbeddingRequest, Embeddings } from '../core/provider.ts';
+import { malformed } from '../dialects/upstream-errors.ts';
 import { type Endpoint, expectShape, jsonBody } from './endpoint.ts';
 import { lenient } from './model-entry.ts';
 import type { EmbeddingQuirks } from './presets.ts';
@@ -13,7 +14,23 @@ const embedded = z.object({
 /** Goes by what came, since some servers send floats when asked for base64. */
 function toVector(embedding: string | number[]): Float32Array {
   if (typeof embedding !== 'string') return Float32Array.from(embedding);
-  return new Float32Array(Uint8Array.from(Buffer.from(embedding, 'base64')).buffer);
+  const bytes = Uint8Array.from(Buffer.from(embedding, 'base64'));
+  if (bytes.length % Float32Array.BYTES_PER_ELEMENT) throw malformed('a vector is not made of 32-bit floats.');
+  return new Float32Array(bytes.buffer);
+}
+
+/** Widened as it is, the upstream's 0.1 would be written 0.10000000149011612, in twice the bytes. */
+function shortest(float: number): number {
+  for (let scale = 1e6; scale < 1e16; scale *= 10) {
+    const rounded = Math.round(float * scale) / scale;
+    if (Math.fround(rounded) === float) return rounded;
+  }
+  return float;
+}
+
+/** A vector as numbers for JSON, each of which reads back as the same 32-bit float. */
+export function vectorNumbers(vector: Float32Array): number[] {
+  return [...vector].map(shortest);
 }
 
 export async function openaiEmbed(

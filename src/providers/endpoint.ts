@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type * as z from 'zod';
 import { fieldPath, GatewayError, hasCode, messageOf } from '../core/errors.ts';
 import { tryParseJson } from '../core/json.ts';
+import { wellFormedJson } from '../dialects/request-body.ts';
 import type { Key } from './keys.ts';
 import { createTransport, readBody } from './transport.ts';
 
@@ -52,7 +53,7 @@ export interface Endpoint {
 }
 
 export function jsonBody(value: unknown): Buffer {
-  return Buffer.from(JSON.stringify(value));
+  return Buffer.from(wellFormedJson(value));
 }
 
 export function parseAnswer(name: string, body: Buffer): unknown {

@@ -2,7 +2,7 @@ import type { Provider } from '../core/provider.ts';
 import type { ChatRequest, DialectName } from '../core/request.ts';
 import { anthropic } from '../dialects/anthropic/index.ts';
 import type { Quirks, UpstreamDialect } from '../dialects/dialect.ts';
-import { OPENAI_REASONING_MODEL } from '../dialects/effort.ts';
+import { OPENAI_REASONING_MODEL } from '../dialects/known-models.ts';
 import { ollama, ollamaCompletions } from '../dialects/ollama/index.ts';
 import { openaiCompletions } from '../dialects/openai-chat/completions.ts';
 import { openaiChat } from '../dialects/openai-chat/index.ts';

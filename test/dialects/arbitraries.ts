@@ -231,9 +231,13 @@ const responses = object({
   store: maybe(fc.boolean()),
 });
 
+/** With the tool that a `tool_choice` may name. */
+const declaring = (tool: object) => (body: any) => overWire({ ...body, tools: [...body.tools, tool] });
+const chosen = { name: 'a', parameters: { type: 'object' } };
+
 export const requests = {
-  chat: chat.map(overWire),
-  responses: responses.map(overWire),
+  chat: chat.map(declaring({ type: 'function', function: chosen })),
+  responses: responses.map(declaring({ type: 'function', ...chosen })),
   anthropic: anthropic.map(overWire),
 };
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { CLIENTS, type ClientName, PATHS, useGateway } from './support.ts';
+import { CLIENTS, type ClientName, PATHS, toolIn, useGateway } from './support.ts';
 
 const said = (content: unknown, role = 'user') => [{ role, content }];
 
@@ -19,6 +19,8 @@ const FAULTS: Record<ClientName, Record<string, object>> = {
     tool_choice: { tool_choice: 'always' },
     max_tokens: { max_tokens: -1 },
     temperature: { temperature: 'hot' },
+    top_p: { top_p: 1.5 },
+    n: { n: 1e9 },
     stop: { stop: [1] },
     stream: { stream: 'yes' },
     reasoning_effort: { reasoning_effort: 'some' },
@@ -36,6 +38,7 @@ const FAULTS: Record<ClientName, Record<string, object>> = {
       input: [{ type: 'additional_tools', tools: [{ type: 'namespace', name: 'n', tools: [{ type: 'custom' }] }] }],
     },
     'tools[0].name': { tools: [{ type: 'function', function: { name: 'read' } }] },
+    temperature: { temperature: 70 },
     max_output_tokens: { max_output_tokens: 1.5 },
     previous_response_id: { previous_response_id: 7 },
     'reasoning.effort': { reasoning: { effort: 'some' } },
@@ -53,7 +56,7 @@ const FAULTS: Record<ClientName, Record<string, object>> = {
     },
     'tools[0].input_schema': { tools: [{ name: 'read' }] },
     'tool_choice.name': { tool_choice: { type: 'tool' } },
-    max_tokens: { max_tokens: 0 },
+    max_tokens: { max_tokens: undefined },
     'thinking.budget_tokens': { thinking: { type: 'enabled', budget_tokens: 'many' } },
   },
 };
@@ -71,6 +74,25 @@ describe('a bad request', () => {
       });
     }
   }
+
+  it('that forces a call which no tool could answer gets a 400', async () => {
+    const choices = {
+      chat: ['required', { type: 'function', function: { name: 'write' } }],
+      responses: ['required', { type: 'function', name: 'write' }],
+      anthropic: [{ type: 'any' }, { type: 'tool', name: 'write' }],
+    };
+    for (const client of CLIENTS) {
+      const [any, named] = choices[client];
+      for (const more of [{ tool_choice: any }, { tool_choice: named, tools: [toolIn(client)] }]) {
+        assert.match((await rig.refused(client, 'chat/large', more)).error.message, /^tool_choice: /);
+      }
+    }
+  });
+
+  it('that would reach another API with no message left gets a 400', async () => {
+    assert.equal((await rig.refused('chat', 'anthropic/large', { messages: said('') })).error.param, 'messages');
+    assert.equal((await rig.refused('responses', 'chat/large', { input: '' })).error.param, 'input');
+  });
 
   it('that is no object gets a 400 that says so', async () => {
     for (const path of [...Object.values(PATHS), '/v1/completions']) {

@@ -155,8 +155,8 @@ describe('a history on its way to another vendor', () => {
       { role: 'system', content: [] },
       user('Now.'),
     ];
-    const roles = async (client: 'chat' | 'anthropic', upstream: string) => {
-      const { sent } = await rig.call(client, `${upstream}/large`, { messages });
+    const roles = async (client: 'chat' | 'anthropic', upstream: string, model = 'large') => {
+      const { sent } = await rig.call(client, `${upstream}/${model}`, { messages });
       const turns = sent.messages ?? sent.input;
       assert.match(JSON.stringify(turns[1]), /Hurry/);
       return turns.map(({ role }: any) => role).join();
@@ -164,7 +164,8 @@ describe('a history on its way to another vendor', () => {
     assert.equal(await roles('anthropic', 'chat'), 'user,user,user');
     assert.equal(await roles('anthropic', 'ollama'), 'user,user,user');
     assert.equal(await roles('anthropic', 'responses'), 'user,system,user');
-    assert.equal(await roles('anthropic', 'anthropic'), 'user,system,user');
+    assert.equal(await roles('anthropic', 'anthropic', 'claude-opus-4-7'), 'user,user,user');
+    assert.equal(await roles('anthropic', 'anthropic', 'claude-opus-5'), 'user,system,user');
     assert.equal(await roles('chat', 'anthropic'), 'user,user,user');
   });
 

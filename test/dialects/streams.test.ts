@@ -93,6 +93,35 @@ describe("an upstream's stream", () => {
     });
   }
 
+  it('keeps apart calls that share an index and have no id', async () => {
+    const whole = (text: string) => calls({ index: 0, id: '', function: { name: 'read', arguments: text } });
+    streamOf([whole(A), whole(B), whole(''), 'data: [DONE] \n\n']);
+    const heard = await SDKS.anthropic.ask(rig.gateway, 'chat/large', question, true);
+    assert.deepEqual(
+      heard.calls.map(({ input }: any) => input.path),
+      ['a', 'b'],
+    );
+  });
+
+  it('is a failure where its finish reason says so', async () => {
+    for (const reason of ['insufficient_system_resource', 'function_call_filter: MALFORMED_FUNCTION_CALL']) {
+      streamOf([chunk({ content: 'One' }), chunk({}, reason), DONE]);
+      await assert.rejects(SDKS.chat.ask(rig.gateway, 'chat/large', question, true), new RegExp(reason));
+    }
+  });
+
+  it("keeps the finish reason of a refusal and of the older API's function call", async () => {
+    for (const [delta, reason] of [
+      [{ refusal: 'No.' }, 'stop'],
+      [{ function_call: { name: 'read', arguments: A } }, 'function_call'],
+    ] as const) {
+      streamOf([chunk(delta), chunk({}, reason), DONE]);
+      assert.equal((await rig.call('chat', 'chat/large')).answer.choices[0].finish_reason, reason);
+      const { text } = await rig.call('chat', 'chat/large', { stream: true });
+      assert.equal(eventsOf(text).at(-1).choices[0].finish_reason, reason);
+    }
+  });
+
   it('has no delta after its block has stopped', async () => {
     streamOf(TWO_CALLS['fragments that alternate']);
     const { text } = await rig.call('anthropic', 'chat/large', { stream: true });

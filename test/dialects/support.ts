@@ -7,8 +7,8 @@ import { startTestGateway, type TestGateway } from '../support/gateway.ts';
 import { type Script, type Seen, sendJson, startUpstream, type Upstream } from '../support/upstream.ts';
 import { SPELLINGS } from './frames.ts';
 
-const MODELS = ['large', 'gpt-5', 'claude-sonnet-4-5', 'claude-opus-4-7'];
-const PRESETS = ['mistral', 'google', 'deepseek', 'groq', 'fireworks'];
+const MODELS = ['large', 'gpt-4o', 'gpt-5', 'claude-sonnet-4-5', 'claude-opus-4-7', 'claude-opus-5'];
+const PRESETS = ['mistral', 'google', 'deepseek', 'groq', 'fireworks', 'openrouter'];
 const OLLAMA_MODELS = ['large', 'plain', 'growing'];
 
 export const PATHS = { chat: '/v1/chat/completions', responses: '/v1/responses', anthropic: '/v1/messages' };

@@ -84,4 +84,17 @@ describe('discovery', () => {
       findings.filter((each: any) => each.name === name).map((each: any) => each.connected);
     assert.deepEqual(['lmstudio', 'groq', 'claude', 'whisper'].flatMap(stateOf), [true, false, false, false]);
   });
+
+  it('serves a preset that is not listed as soon as an editor stores its key', async () => {
+    const { url } = await vendor((request, response) => {
+      if (request.headers.authorization !== 'Bearer stored-key') return sendJson(response, 401, {});
+      return request.path === '/api/v0/models' ? { data: [{ id: 'qwen', type: 'llm' }] } : usualAnswer(request);
+    });
+    const { request } = await gateway({ discovery: true }, { env: await isolated({ LMSTUDIO_URL: url }) });
+    const ask = async () => (await request('POST', '/v1/completion', { model: 'lmstudio/qwen', input: 'Hi.' })).status;
+    assert.equal(await ask(), 404);
+    const loan = await request('POST', '/api/dashboard/loans', { keys: { lmstudio: 'stored-key' }, models: [] });
+    assert.equal(await ask(), 200);
+    await loan.body!.cancel();
+  });
 });

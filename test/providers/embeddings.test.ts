@@ -38,6 +38,21 @@ describe('POST /v1/embeddings', () => {
     });
   }
 
+  it('gives floats with the digits that the upstream gave, and the same 32 bits', async () => {
+    const short = [0.1, -0.0069292835, 0.3, 1e-7, 0, 12.5];
+    const long = Array.from({ length: 500 }, (_, at) => Math.sin(at) / 10 ** (at % 12));
+    const { embeddings } = await start({}, () => ({ data: [{ embedding: short }, { embedding: long }] }));
+    const { data } = await embeddings.create({ model, input: ['a', 'b'], encoding_format: 'float' });
+    assert.deepEqual(data[0]!.embedding, short);
+    assert.deepEqual(Float32Array.from(data[1]!.embedding), Float32Array.from(long));
+  });
+
+  it('sends no half of a character, which a splitter may leave', async () => {
+    const { embeddings, requests } = await start();
+    await embeddings.create({ model, input: 'a🙂'.slice(0, 2) });
+    assert.deepEqual(requests.at(-1)!.body.input, ['a\ufffd']);
+  });
+
   it("cuts a batch to the vendor's size, and keeps its order", async () => {
     const { embeddings, requests } = await start({ kind: 'nvidia' });
     const input = Array.from({ length: 120 }, (_, at) => 'x'.repeat(at + 1));

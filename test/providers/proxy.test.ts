@@ -34,6 +34,14 @@ describe("the environment's proxy", () => {
     ]);
   });
 
+  it('is passed over for a host in NO_PROXY', async () => {
+    const { proxyUrl } = await companyNetwork();
+    // The same server of this test, under an address that does not count as loopback.
+    const url = (await vendor(() => ({ data: [{ id: 'direct' }] }))).url.replace('127.0.0.1', '0.0.0.0');
+    assert.deepEqual(await listModels({ HTTP_PROXY: proxyUrl, NO_PROXY: VENDOR }, url), ['large']);
+    assert.deepEqual(await listModels({ HTTP_PROXY: proxyUrl, NO_PROXY: `${VENDOR}, 0.0.0.0` }, url), ['direct']);
+  });
+
   it('does not trust an unknown certificate, and says what to do', async () => {
     const { proxyUrl } = await companyNetwork();
     const [message] = await listModels({ HTTPS_PROXY: proxyUrl }, `https://${VENDOR}/v1`);

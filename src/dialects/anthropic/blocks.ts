@@ -83,7 +83,11 @@ type Block = JsonObject & { readonly type: ContentBlockParam['type'] };
 
 function mediaBlock({ type, source, name }: MediaPart): Block {
   if (type === 'audio') throw unsupported('audio');
-  const wire = source.type === 'url' ? source : { type: 'base64', media_type: source.mediaType, data: source.data };
+  // OpenAI lets the misspelling pass, so its clients have it.
+  const wire =
+    source.type === 'url'
+      ? source
+      : { type: 'base64', media_type: source.mediaType.replace('/jpg', '/jpeg'), data: source.data };
   return type === 'image' ? { type, source: wire } : { type: 'document', source: wire, title: name };
 }
 

@@ -13,6 +13,7 @@ import { annotated, decodeContent, NO_PARAMETERS } from '../content.ts';
 import { decodeEffort } from '../effort.ts';
 import { defined, known, objectAt, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
 import { atLeastOne, bodyObject, each, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
+import { checkToolChoice, decodeRandomness } from '../request-checks.ts';
 import { cacheable, decodeAnswerBlock, decodeText, decodeUserBlock } from './blocks.ts';
 
 const MESSAGE = known('role content');
@@ -74,7 +75,7 @@ function decodeReasoning(body: JsonObject): ChatRequest['reasoning'] {
 
 export function decodeRequest(input: unknown, header: (name: string) => string | undefined): ChatRequest {
   const body = bodyObject(input);
-  return defined({
+  const request: ChatRequest = defined({
     dialect: 'anthropic',
     model: required(body, 'model', 'name'),
     system: decodeSystem(body),
@@ -85,12 +86,12 @@ export function decodeRequest(input: unknown, header: (name: string) => string |
       insideOptional(body, 'output_config', (config) => insideOptional(config, 'format', decodeFormat)) ??
       insideOptional(body, 'output_format', decodeFormat),
     reasoning: decodeReasoning(body),
-    maxTokens: optional(body, 'max_tokens', 'count'),
-    temperature: optional(body, 'temperature', 'number'),
-    topP: optional(body, 'top_p', 'number'),
+    maxTokens: required(body, 'max_tokens', 'count'),
+    ...decodeRandomness(body),
     stop: optional(body, 'stop_sequences', 'strings'),
     stream: optional(body, 'stream', 'boolean'),
     betas: header('anthropic-beta')?.match(/[^,\s]+/g) ?? undefined,
     extra: unknownFields(body, REQUEST),
   });
+  return checkToolChoice(request);
 }

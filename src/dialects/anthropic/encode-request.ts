@@ -5,6 +5,7 @@ import type { ConversationCodec, Destination, Limits } from '../codec.ts';
 import { cacheControl } from '../content.ts';
 import { merge, unlessEmpty } from '../extras.ts';
 import { repairHistory, withDistinctCallIds, withoutLateSystem } from '../history.ts';
+import { CLAUDE_SINCE, claudeVersion } from '../known-models.ts';
 import { safeName } from '../tool-names.ts';
 import { encodeContent } from './blocks.ts';
 import { limitCacheMarkers } from './cache-markers.ts';
@@ -88,7 +89,9 @@ function prepare(request: ChatRequest, to: Destination): ChatRequest {
   // The API needs a turn to answer, where OpenAI's answer instructions alone.
   const moved = request.messages.length ? request : { ...request, system: [], messages: request.system };
   const repaired = withDistinctCallIds(repairHistory(moved.messages));
-  return limitCacheMarkers({ ...moved, messages: to.same ? repaired : withoutLateSystem(repaired) }, to.dropped);
+  const takesLateSystem = to.same && claudeVersion(request.model) >= CLAUDE_SINCE.lateSystem;
+  const messages = takesLateSystem ? repaired : withoutLateSystem(repaired, to.dropped);
+  return limitCacheMarkers({ ...moved, messages }, to.dropped);
 }
 
 export const conversation: ConversationCodec = {

@@ -1,12 +1,11 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { ChatRequest } from '../../core/request.ts';
 import type { Destination } from '../codec.ts';
-import { EFFORT_BUDGETS } from '../effort.ts';
+import { EFFORT_BUDGETS, openaiEffort } from '../effort.ts';
 import { objectAt } from '../extras.ts';
+import { CLAUDE_SINCE, claudeVersion } from '../known-models.ts';
 
 const MIN_BUDGET = 1024;
-/** From 4.6 on, Claude takes an effort; earlier models and other vendors' take a budget. */
-const TAKES_EFFORT = /claude-[a-z]+-(4[-.][6-9](?!\d)|[5-9])/;
 
 export interface Thinking {
   readonly thinking?: JsonObject;
@@ -19,22 +18,28 @@ function budgeted(budget: number, maxTokens: number): JsonObject | undefined {
   return fitting < maxTokens ? { type: 'enabled', budget_tokens: fitting } : undefined;
 }
 
+/** Whether this version of Claude takes that type of thinking. Other vendors' models get what their client sent. */
+function refuses(version: number, { type }: JsonObject = {}): boolean {
+  return type === 'adaptive' ? version < CLAUDE_SINCE.effort : type === 'enabled' && version >= CLAUDE_SINCE.noBudget;
+}
+
 export function encodeThinking(request: ChatRequest, maxTokens: number, to: Destination): Thinking {
+  const given = objectAt(request.extra, 'thinking');
   const { effort, budgetTokens } = request.reasoning ?? {};
-  if (effort === 'none') return { thinking: objectAt(request.extra, 'thinking') };
-  if (to.same) {
-    const given = objectAt(request.extra, 'thinking');
+  if (effort === 'none') return { thinking: given };
+  if (!given && !request.reasoning) return {};
+  const version = claudeVersion(request.model);
+  if (to.same && !refuses(version, given)) {
     const overLimit = budgetTokens !== undefined && budgetTokens >= maxTokens;
     return { effort, thinking: overLimit ? { ...given, ...budgeted(budgetTokens, maxTokens) } : given };
   }
-  const budget = budgetTokens ?? (effort && EFFORT_BUDGETS[effort]);
-  if (!budget) return {};
   // Claude cannot think when it is made to call a tool.
   const forced = request.toolChoice === 'required' || typeof request.toolChoice === 'object';
-  if (TAKES_EFFORT.test(request.model)) {
-    return { thinking: forced ? undefined : { type: 'adaptive' }, effort: effort === 'minimal' ? 'low' : effort };
+  if (version >= CLAUDE_SINCE.effort) {
+    const level = effort ?? openaiEffort(request);
+    return { thinking: forced ? undefined : { type: 'adaptive' }, effort: level === 'minimal' ? 'low' : level };
   }
-  const thinking = forced ? undefined : budgeted(budget, maxTokens);
+  const thinking = forced ? undefined : budgeted(budgetTokens ?? EFFORT_BUDGETS[effort ?? 'high'], maxTokens);
   if (!thinking) to.dropped.add('reasoning');
   return { thinking };
 }

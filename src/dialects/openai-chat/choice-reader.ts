@@ -2,7 +2,7 @@ import type { FinishReason } from '../../core/events.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import type { Seal } from '../../core/request.ts';
 import { newCallId } from '../content.ts';
-import { known, objectAt, unknownFields, withExtra } from '../extras.ts';
+import { known, objectAt, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
 import { each, insideOptional, optional } from '../fields.ts';
 import { freeformArguments } from '../freeform.ts';
 import { type OpenPart, proseWriter, type Sequencer } from '../sequencer.ts';
@@ -14,6 +14,10 @@ const TEXT = { type: 'text' } as const;
 const REFUSAL = { type: 'text', extra: { field: 'refusal' } } as const;
 const REASONING = { type: 'reasoning' } as const;
 const OTHER_REASONING = { type: 'reasoning', extra: { field: 'reasoning' } } as const;
+const THINKING_BLOCK = { type: 'reasoning', extra: { field: 'content' } } as const;
+
+/** Finish reasons by which OpenRouter, DeepSeek, Gemini, vLLM and others report a failure. */
+const FAILED = /error|insufficient|malformed|abort/i;
 
 const DELTA = known('role content refusal reasoning_content reasoning tool_calls');
 const CHOICE = known('index finish_reason text', { delta: DELTA, message: DELTA });
@@ -40,6 +44,10 @@ interface Call {
   seal?: Seal;
 }
 
+function isWhole({ open }: Call): boolean {
+  return open !== undefined && isObject(tryParseJson(open.text));
+}
+
 function callReader(out: Sequencer): { read(fragment: JsonObject): void; end(): boolean } {
   const calls: Call[] = [];
   const byIndex = new Map<number | undefined, Call>();
@@ -50,14 +58,15 @@ function callReader(out: Sequencer): { read(fragment: JsonObject): void; end(): 
     call.open.close({ seal: call.seal });
   }
 
-  function callFor(index: number | undefined, id: string | undefined, name: string | undefined): Call {
+  function callFor(index: number | undefined, id: string | undefined, body: JsonObject): Call {
     const current = byIndex.get(index);
-    // Some servers give every call the same index or none, so a named fragment with another id starts a new one.
-    const another = current?.open && name && (id ? id !== current.id : index === undefined);
+    // Some servers give every call the same index or none, and some give no id either.
+    const sameId = id ? id === current?.id : index !== undefined;
+    const another = current?.open && body.name && (!sameId || (!id && body.arguments && isWhole(current)));
     if (current && !another) return current;
     // Fragments of parallel calls may alternate, so the call before ends here only if its arguments are whole.
     const previous = calls.at(-1);
-    if (previous?.open && isObject(tryParseJson(previous.open.text))) close(previous);
+    if (previous && isWhole(previous)) close(previous);
     const call: Call = { id, held: '' };
     calls.push(call);
     byIndex.set(index, call);
@@ -69,7 +78,7 @@ function callReader(out: Sequencer): { read(fragment: JsonObject): void; end(): 
       const body = objectAt(fragment, 'function') ?? objectAt(fragment, 'custom') ?? {};
       const name = optional(body, 'name', 'string');
       const id = optional(fragment, 'id', 'string');
-      const call = callFor(optional(fragment, 'index', 'integer'), id, name);
+      const call = callFor(optional(fragment, 'index', 'integer'), id, body);
       call.id ||= id;
       call.custom ||= isObject(fragment.custom);
       call.seal ??= thoughtSignature(fragment);
@@ -108,7 +117,7 @@ export function choiceReader(out: Sequencer): ChoiceReader {
 
   /** Mistral's reasoning models send blocks in place of a string. */
   function readBlock(block: JsonObject): void {
-    each(block, 'thinking', (thought) => prose.write(REASONING, optional(thought, 'text', 'string')));
+    each(block, 'thinking', (thought) => prose.write(THINKING_BLOCK, optional(thought, 'text', 'string')));
     prose.write(TEXT, optional(block, 'text', 'string'));
   }
 
@@ -131,12 +140,12 @@ export function choiceReader(out: Sequencer): ChoiceReader {
   return {
     out,
     read(choice) {
-      if (choice.error || choice.finish_reason === 'error') {
-        throw upstreamError('openai-chat', choice.error ?? 'The model failed in the middle of its answer.');
+      reason = optional(choice, 'finish_reason', 'string') || reason;
+      if (choice.error || (reason && FAILED.test(reason))) {
+        throw upstreamError('openai-chat', choice.error ?? `The model failed in the middle of its answer: ${reason}.`);
       }
       if (choice.text) prose.write(TEXT, optional(choice, 'text', 'string'));
       insideOptional(choice, choice.delta ? 'delta' : 'message', readDelta);
-      reason = optional(choice, 'finish_reason', 'string') || reason;
       const unknown = unknownFields(choice, CHOICE);
       if (!unknown) return;
       extra ??= {};
@@ -148,10 +157,11 @@ export function choiceReader(out: Sequencer): ChoiceReader {
       const calledTool = calls.end();
       const stated = refused ? 'refusal' : decodeReason(reason);
       const { delta, ...rest } = extra ?? {};
-      const gathered = delta ? { ...rest, message: delta } : rest;
+      // The neutral reasons cannot tell these from a filtered answer and a plain stop.
+      const finish_reason = refused || reason === 'function_call' ? reason : undefined;
       return {
         reason: calledTool && stated === 'stop' ? 'tool_calls' : stated,
-        extra: Object.keys(gathered).length ? gathered : undefined,
+        extra: unlessEmpty({ ...rest, message: delta ?? rest.message, finish_reason }),
       };
     },
   };

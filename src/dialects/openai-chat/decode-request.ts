@@ -22,8 +22,22 @@ import {
 } from '../content.ts';
 import { decodeEffort } from '../effort.ts';
 import { defined, known, merge, objectAt, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
-import { atLeastOne, bodyObject, each, inside, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
+import {
+  atLeastOne,
+  atMost,
+  bodyObject,
+  each,
+  inside,
+  insideOptional,
+  invalid,
+  oneOf,
+  optional,
+  required,
+} from '../fields.ts';
 import { decodeFreeform, freeformArguments } from '../freeform.ts';
+import { checkToolChoice, decodeRandomness } from '../request-checks.ts';
+
+const MAX_CHOICES = 128;
 
 const MARKER = { cache_control: known('type ttl') };
 const TEXT = known('type text', MARKER);
@@ -158,11 +172,10 @@ export function decodeSampling(body: JsonObject): Pick<ChatRequest, 'model'> & P
   return {
     model: required(body, 'model', 'name'),
     maxTokens: optional(body, 'max_completion_tokens', 'count') ?? optional(body, 'max_tokens', 'count'),
-    temperature: optional(body, 'temperature', 'number'),
-    topP: optional(body, 'top_p', 'number'),
+    ...decodeRandomness(body),
     stop: typeof body.stop === 'string' ? [body.stop] : optional(body, 'stop', 'strings'),
     seed: optional(body, 'seed', 'integer'),
-    choices: optional(body, 'n', 'count'),
+    choices: atMost(MAX_CHOICES, body, 'n', 'count'),
     stream: optional(body, 'stream', 'boolean'),
   };
 }
@@ -171,7 +184,7 @@ export function decodeRequest(input: unknown): ChatRequest {
   const body = bodyObject(input);
   const toolChoice = decodeToolChoice(body);
   const extra = unknownFields(body, REQUEST);
-  return defined({
+  const request: ChatRequest = defined({
     dialect: 'openai-chat',
     ...decodeSampling(body),
     ...splitSystem(joinTurns(atLeastOne('messages', each(body, 'messages', decodeMessage)), bothResults)),
@@ -182,4 +195,5 @@ export function decodeRequest(input: unknown): ChatRequest {
     reasoning: unlessEmpty({ effort: decodeEffort(body, 'reasoning_effort') }),
     extra: body.tool_choice && !toolChoice ? merge({ tool_choice: body.tool_choice }, extra) : extra,
   });
+  return checkToolChoice(request);
 }

@@ -121,7 +121,7 @@ export function streamEncoder(reply: Reply): StreamEncoder {
   }
 
   function endChoice(reason: FinishReason, { message, ...extra }: JsonObject = {}): string {
-    return chunk(isObject(message) ? message : {}, { ...extra, finish_reason: encodeReason(reason) });
+    return chunk(isObject(message) ? message : {}, { finish_reason: encodeReason(reason), ...extra });
   }
 
   function encode(event: StreamEvent): string {

@@ -5,22 +5,26 @@ import {
   type ChatRequest,
   type Message,
   type OutputFormat,
+  type ReasoningPart,
   type Tool,
   type ToolCallPart,
   type ToolResultPart,
+  textMessage,
   textOf,
 } from '../../core/request.ts';
 import type { ConversationCodec, Destination } from '../codec.ts';
 import { type Content, cacheControl, isContent, plainText, resultContent, unsupported, urlOf } from '../content.ts';
-import { OPENAI_REASONING_MODEL, openaiEffort } from '../effort.ts';
+import { openaiEffort } from '../effort.ts';
 import { merge } from '../extras.ts';
 import { freeformInput, isFreeform } from '../freeform.ts';
 import { repairHistory, templateHistory } from '../history.ts';
+import { OPENAI_REASONING_MODEL } from '../known-models.ts';
 import { fitsStrictMode, geminiSchema } from '../schemas.ts';
 import { nineAlphanumerics, safeName, shortId } from '../tool-names.ts';
 
 /** What Google documents for a call that Gemini did not make, as after a change of model. */
 const NO_SIGNATURE = 'skip_thought_signature_validator';
+const ACKNOWLEDGEMENT = textMessage('assistant', 'Noted.');
 
 /** A vendor that is known to reject some fields rejects these too. Any other server gets what its client sent. */
 const takesMarkers = ({ quirks, same }: Destination): boolean => quirks.cacheMarkers ?? (same && !quirks.omit);
@@ -72,6 +76,20 @@ export function reasoningField(extra: JsonObject | undefined): string {
   return extra?.field === 'reasoning' ? 'reasoning' : 'reasoning_content';
 }
 
+/** The SDKs hand an answer back with `refusal: null` and `annotations: []`. */
+function withoutBlanks(extra: JsonObject): JsonObject {
+  const isBlank = (value: unknown): boolean => value === null || (Array.isArray(value) && !value.length);
+  return Object.fromEntries(Object.entries(extra).filter(([, value]) => !isBlank(value)));
+}
+
+/** Reasoning goes back in the form that the vendor wants, or else in the one that it came in. */
+function reasoningFields(thoughts: readonly ReasoningPart[], content: readonly Content[], to: Destination): JsonObject {
+  const text = thoughts.map((thought) => thought.text).join('');
+  const extra = thoughts[0]?.extra;
+  if (extra?.field !== 'content') return { [to.quirks.reasoningField ?? reasoningField(extra)]: text };
+  return { content: [{ type: 'thinking', thinking: [{ type: 'text', text }] }, ...content.map(blockOf)] };
+}
+
 function encodeAssistant({ parts, extra }: Message, to: Destination): JsonObject[] {
   const content = parts.filter(isContent);
   const thoughts = parts.filter((part) => part.type === 'reasoning');
@@ -83,16 +101,15 @@ function encodeAssistant({ parts, extra }: Message, to: Destination): JsonObject
       return callOf({ ...call, id: wireId(call.id, to), name: safeName(call.name), seal: call.seal ?? unsigned });
     });
   if (!content.length && !calls.length && !extra) return [];
-  const wire: Record<string, unknown> = {
+  // DeepSeek refuses a tool turn without the field, even where there was no reasoning.
+  const reasons = thoughts.length > 0 || (calls.length > 0 && to.quirks.reasoningField === 'reasoning_content');
+  const wire = {
     role: 'assistant',
     content: content.length ? encodeContent(content, to, '') : null,
+    ...(reasons && reasoningFields(thoughts, content, to)),
+    tool_calls: calls.length ? calls : undefined,
   };
-  // DeepSeek refuses a tool turn without the field, even where there was no reasoning.
-  if (thoughts.length || (calls.length && to.quirks.reasoningField === 'reasoning_content')) {
-    wire[to.quirks.reasoningField ?? reasoningField(thoughts[0]?.extra)] = thoughts.map(({ text }) => text).join('');
-  }
-  if (calls.length) wire.tool_calls = calls;
-  return [annotate(wire, { extra }, to)];
+  return [annotate(wire, { extra: extra && to.quirks.strictMessages ? withoutBlanks(extra) : extra }, to)];
 }
 
 /** A tool message holds only text, so its images and files follow in a user message. */
@@ -118,6 +135,7 @@ function encodeMessage(message: Message, to: Destination): JsonObject[] {
   const wire = annotate({ role: message.role, content: encodeContent(content, to) }, message, to);
   return [
     ...wires,
+    ...(wires.length && to.quirks.turnAfterResults ? encodeAssistant(ACKNOWLEDGEMENT, to) : []),
     wire.role === 'developer' && to.quirks.developerRole === false ? { ...wire, role: 'system' } : wire,
   ];
 }
@@ -190,14 +208,23 @@ export function parameters(request: ChatRequest, to: Destination): JsonObject {
   return { ...withSampling(request, fields), max_completion_tokens: undefined, [limitField]: request.maxTokens };
 }
 
+function history(request: ChatRequest, { same, quirks }: Destination): readonly Message[] {
+  const messages = same ? [...request.system, ...repairHistory(request.messages)] : templateHistory(request);
+  if (!quirks.turnAfterResults) return messages;
+  return messages.flatMap((message, at) => {
+    const afterResult = message.role !== 'assistant' && messages[at - 1]?.parts.at(-1)?.type === 'tool_result';
+    return afterResult && message.parts[0]?.type !== 'tool_result' ? [ACKNOWLEDGEMENT, message] : [message];
+  });
+}
+
 export const conversation: ConversationCodec = {
   field: 'messages',
-  history: (request, to) =>
-    to.same ? [...request.system, ...repairHistory(request.messages)] : templateHistory(request),
-  accepts: (part, { quirks, same }) =>
-    part.type === 'tool_call'
-      ? (quirks.thoughtSignatures ?? same)
-      : !part.seal && (same || quirks.reasoningField !== undefined),
+  history,
+  accepts(part, { quirks, same }) {
+    const takesAnything = same && !quirks.strictMessages;
+    if (part.type === 'tool_call') return quirks.thoughtSignatures ?? takesAnything;
+    return !part.seal && (takesAnything || quirks.reasoningField !== undefined);
+  },
   message: encodeMessage,
   tools: (tools, to) => tools.map((tool) => encodeTool(tool, to)),
 };

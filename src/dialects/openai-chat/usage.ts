@@ -39,7 +39,8 @@ export function encodeUsage(usage: Usage): JsonObject {
 
 export function decodeReason(reason: string | undefined): FinishReason {
   if (reason === 'length' || reason === 'model_length' || reason === 'max_tokens') return 'length';
-  return reason === 'content_filter' ? 'refusal' : 'stop';
+  // Gemini adds the filter's name.
+  return reason?.startsWith('content_filter') ? 'refusal' : 'stop';
 }
 
 export function encodeReason(reason: FinishReason): string {

@@ -12,6 +12,7 @@ import { decodeEffort } from '../effort.ts';
 import { defined, known, merge, unknownFields, unlessEmpty } from '../extras.ts';
 import { atLeastOne, bodyObject, each, insideOptional, invalid, oneOf, optional, required } from '../fields.ts';
 import { decodeSchemaFormat } from '../openai-chat/decode-request.ts';
+import { checkToolChoice, decodeRandomness } from '../request-checks.ts';
 import { decodeItem, decodeOutput } from './decode-items.ts';
 import { allTools, decodeTools, flatName, isToolSearch, originOf } from './tools.ts';
 
@@ -81,7 +82,7 @@ export function decodeRequest(wire: unknown, earlier: Thread = { messages: [], t
   if (!body.prompt) atLeastOne('input', history);
   const toolChoice = decodeToolChoice(body);
   const extra = unknownFields(body, REQUEST);
-  return defined({
+  const request: ChatRequest = defined({
     dialect: 'openai-responses',
     model,
     ...splitSystem([...instructions, ...history]),
@@ -91,9 +92,9 @@ export function decodeRequest(wire: unknown, earlier: Thread = { messages: [], t
     format: insideOptional(body, 'text', (settings) => insideOptional(settings, 'format', decodeFormat)),
     reasoning: insideOptional(body, 'reasoning', (asked) => unlessEmpty({ effort: decodeEffort(asked, 'effort') })),
     maxTokens: optional(body, 'max_output_tokens', 'count'),
-    temperature: optional(body, 'temperature', 'number'),
-    topP: optional(body, 'top_p', 'number'),
+    ...decodeRandomness(body),
     stream: optional(body, 'stream', 'boolean'),
     extra: body.tool_choice && !toolChoice ? merge({ tool_choice: body.tool_choice }, extra) : extra,
   });
+  return checkToolChoice(request);
 }

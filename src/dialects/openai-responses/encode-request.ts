@@ -2,9 +2,10 @@ import type { ResponseCreateParams } from 'openai/resources/responses/responses'
 import type { JsonObject } from '../../core/json.ts';
 import { type ChatRequest, type OutputFormat, textOf } from '../../core/request.ts';
 import type { ConversationCodec, Destination } from '../codec.ts';
-import { OPENAI_REASONING_MODEL, openaiEffort } from '../effort.ts';
+import { openaiEffort } from '../effort.ts';
 import { merge, unlessEmpty } from '../extras.ts';
 import { repairHistory, withDistinctCallIds } from '../history.ts';
+import { OPENAI_REASONING_MODEL } from '../known-models.ts';
 import { schemaFormat } from '../openai-chat/encode-request.ts';
 import { safeName } from '../tool-names.ts';
 import { isInstructions } from './decode-request.ts';

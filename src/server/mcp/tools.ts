@@ -7,6 +7,7 @@ import { recordOf } from '../../pipeline/pipeline.ts';
 import { race, raceOptions } from '../../pipeline/race.ts';
 import { replay, replayInput } from '../../pipeline/replay.ts';
 import { simpleCall, simpleInput, simpleOutput, simpleResult } from '../../pipeline/simple.ts';
+import { vectorNumbers } from '../../providers/embeddings.ts';
 import { discoveryView } from '../doctor.ts';
 import { modelsView } from '../models-view.ts';
 import type { Services } from '../services.ts';
@@ -83,7 +84,7 @@ export function gatewayTools(services: Services): Tool[] {
           { caller, signal, entry: 'mcp' },
           { ...wanted, inputs: [input].flat() },
         );
-        return { model, embeddings: vectors.map((vector) => [...vector]) };
+        return { model, embeddings: vectors.map(vectorNumbers) };
       },
     }),
     tool({

@@ -1,28 +1,20 @@
-import { GatewayError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
-import type { Operation } from '../../core/provider.ts';
 import { loadTokenizer } from '../../core/tokens.ts';
 import { anthropic } from '../../dialects/anthropic/index.ts';
 import type { ClientDialect } from '../../dialects/dialect.ts';
 import { openaiChat } from '../../dialects/openai-chat/index.ts';
 import { readJson } from '../body.ts';
-import { sendError } from '../respond.ts';
 import { callFrom, headerReader, serveCall } from '../serve-call.ts';
 import type { App, Ctx, Services } from '../services.ts';
 
 export function chatRoutes(app: App, { pipeline }: Services): void {
-  async function serve(c: Ctx, dialect: ClientDialect, operation: Operation): Promise<Response> {
+  async function serve(c: Ctx, dialect: ClientDialect): Promise<Response> {
     const request = dialect.decodeRequest(await readJson(c), headerReader(c));
-    return serveCall(c, pipeline.run({ ...callFrom(c, dialect.name, request), operation }), dialect, request);
+    return serveCall(c, pipeline.run(callFrom(c, dialect.name, request)), dialect, request);
   }
 
-  app.post('/v1/chat/completions', (c) => serve(c, openaiChat, 'chat'));
-  app.post('/v1/messages', (c) => serve(c, anthropic, 'chat'));
-
-  // Codex tries a WebSocket first, and falls back to HTTP on this status.
-  app.get('/v1/responses', (c) =>
-    sendError(c, new GatewayError('unsupported', 'Use POST: there is no WebSocket here.', { status: 426 })),
-  );
+  app.post('/v1/chat/completions', (c) => serve(c, openaiChat));
+  app.post('/v1/messages', (c) => serve(c, anthropic));
 
   // Counted here, so nothing leaves the machine and no quota is spent.
   app.post('/v1/messages/count_tokens', async (c) => {

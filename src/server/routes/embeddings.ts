@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { GatewayError } from '../../core/errors.ts';
 import { promptRequest } from '../../core/request.ts';
 import { startEmbedding } from '../../pipeline/embed.ts';
+import { vectorNumbers } from '../../providers/embeddings.ts';
 import { readInput } from '../body.ts';
 import { callFrom, serveWhole } from '../serve-call.ts';
 import type { App, Services } from '../services.ts';
@@ -36,7 +37,9 @@ async function textOf(input: string | readonly number[]): Promise<string> {
 }
 
 function encodeVector(vector: Float32Array, base64: boolean): string | number[] {
-  return base64 ? Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength).toString('base64') : [...vector];
+  return base64
+    ? Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength).toString('base64')
+    : vectorNumbers(vector);
 }
 
 export function embeddingRoutes(app: App, { pipeline }: Services): void {

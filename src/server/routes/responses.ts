@@ -1,5 +1,6 @@
 import type { Answer } from '../../core/answer.ts';
 import { callerKey } from '../../core/caller.ts';
+import { GatewayError } from '../../core/errors.ts';
 import type { Reply } from '../../dialects/dialect.ts';
 import { openaiResponses } from '../../dialects/openai-responses/index.ts';
 import { createStoredResponses } from '../../dialects/openai-responses/stored.ts';
@@ -9,6 +10,11 @@ import type { App, Services } from '../services.ts';
 
 export function responseRoutes(app: App, { pipeline }: Services): void {
   const stored = createStoredResponses();
+
+  // Codex tries a WebSocket first, and falls back to HTTP on this status.
+  app.get('/v1/responses', () => {
+    throw new GatewayError('unsupported', 'Use POST: there is no WebSocket here.', { status: 426 });
+  });
 
   app.post('/v1/responses', async (c) => {
     const scope = callerKey(c.get('caller'));
