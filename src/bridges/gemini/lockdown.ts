@@ -17,7 +17,9 @@ const SETTINGS = {
   context: { includeDirectoryTree: false, fileName: 'no-instructions.md' },
   hooksConfig: { enabled: false },
   skills: { enabled: false },
-  experimental: { enableAgents: false },
+  experimental: { enableAgents: false, dynamicModelConfiguration: true },
+  // Along these it would retry, and move to another model without a word.
+  modelConfigs: { modelChains: { lite: [], preview: [], default: [] } },
   advanced: { ignoreLocalEnv: true },
   billing: { overageStrategy: 'never' },
   privacy: { usageStatisticsEnabled: false },

@@ -84,7 +84,7 @@ export const PATIENT = { routing: { retries: { count: 0 }, breaker: { failures: 
 /** One gateway and one process of the agent for a suite. */
 export function useAgent(kind: Kind, prepare?: BridgedOptions['prepare']) {
   const gateway = useBridged({ providers: providersFor(kind), prepare, settings: PATIENT });
-  const upstreamDoes = (script: Script) => void (gateway.upstream.script = withGemini(script));
+  const upstreamDoes = (script: Script) => void Object.assign(gateway.upstream, { script: withGemini(script) });
   beforeEach(() => upstreamDoes(() => 'Hello.'));
   return { gateway, upstreamDoes, model: MODELS[kind] };
 }
