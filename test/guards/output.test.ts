@@ -45,6 +45,11 @@ describe('output defence', () => {
     }
   });
 
+  it('holds a quoted password back until its end', () => {
+    const defence = guardsWith({ output: 'cut' }).screenText('Hi').defend([]);
+    assert.equal(streamed(defence, [...'Set DB_PASSWORD="my long phrase" now']).text, 'Set DB_PASSWORD="');
+  });
+
   it('tags the same, and changes no text', () => {
     for (const [finding, before, leak] of LEAKS) {
       const { text, findings, finish } = defended('tag', before + leak, 3);

@@ -1,9 +1,27 @@
 import assert from 'node:assert/strict';
 import { guardSettings } from '../../src/guards/settings.ts';
 import { HOSTILE } from './hostile.ts';
-import { API_KEY, AWS_KEY, guardsWith, IBAN, JWT, PEM, PEM_LINES, tokenOf } from './support.ts';
+import { API_KEY, AWS_KEY, guardsWith, IBAN, JWT, PASSWORD, PEM, PEM_LINES, tokenOf } from './support.ts';
 
 const { inspect } = guardsWith();
+
+const NAMED = [
+  'MYSQL_PWD=…',
+  'DB_PASSWORD_PROD=…',
+  'db:\r\n  password: …\r\n',
+  'password     = "…"',
+  "'password' => '…',",
+  '<password>…</password>',
+  'Uid=sa;Pwd=…;Database=shop',
+  '- name: DB_PASSWORD\n  value: …',
+  '${DB_PASSWORD:-…}',
+  'Kennwort: …',
+  'mysql --password … shop',
+  'curl -u admin:… https://acme.de',
+  "CREATE USER app WITH PASSWORD '…';",
+  'postgres:\\/\\/app:…@db.acme.de',
+  'app:…@tcp(db:3306)/shop',
+];
 
 /** The value stands between `«` and `»`. */
 const FOUND: Record<string, string[]> = {
@@ -13,6 +31,10 @@ const FOUND: Record<string, string[]> = {
     '«jörg@müller.de»',
     '"a\\n«ann@acme.de»"',
     '?to=«ann%40acme.de»',
+    '"\\u201e«j\\u00f6rg@m\\u00fcller.de»"',
+    '«Klaus@Acme.De»',
+    '«ann@acme.de»(privat)',
+    'smtp://«ann@acme.de»:${PASSWORD}@smtp.acme.de',
   ],
   PHONE: [
     '«+49 30 901820»',
@@ -23,19 +45,34 @@ const FOUND: Record<string, string[]> = {
     '«(415) 555-2671»',
     '«415-555-2671».',
     'Tel: «901 8200»',
+    '«415 555 2671»',
+    '«+49\u202f171\u202f2345678»',
+    '«030 \u2013 1234567»',
   ],
   CARD: ['«4111111111111111»', '«4111 1111 1111 1111» 123', '«5500-0000-0000-0004»', '«3782 822463 10005»'],
   IBAN: [
     `«${IBAN}».`,
     '«DE89 3704 0044 0532 0130 00» bitte',
     `«${IBAN.toLowerCase()}»`,
+    '«DE 89  3704\u202f0044\r\n0532 0130 00»',
     '«GB82 WEST 1234 5698 7654 32»',
   ],
   SSN: ['«536-22-8145»', 'SSN «536228145»'],
-  IPV4: ['«84.112.9.201»:443', 'host «10.0.0.7»', 'http://«192.168.1.20»/admin'],
+  IPV4: [
+    'client-«84.112.9.201»',
+    '«18.23.4.11» - - [04/Jan/2027]',
+    '«84.112.9.201»:443',
+    'host «10.0.0.7»',
+    'http://«192.168.1.20»/admin',
+  ],
   IPV6: ['«2a02:8108:1140:945c::1f3»', '[«2607:f8b0:4005:80a::200e»]:443'],
   AWS_KEY: [`«${AWS_KEY}»`, `aws_secret_access_key = «${tokenOf('', 40)}»`],
-  PRIVATE_KEY: [`key: «${PEM}»\n`, `«${PEM.replaceAll('\n', '\r\n')}»`, `"«${PEM.replaceAll('\n', '\\n')}»\\n"`],
+  PRIVATE_KEY: [
+    `client-key-data: «${btoa(PEM).replaceAll('=', '')}»`,
+    `key: «${PEM}»\n`,
+    `«${PEM.replaceAll('\n', '\r\n')}»`,
+    `"«${PEM.replaceAll('\n', '\\n')}»\\n"`,
+  ],
   JWT: [`Cookie: s=«${JWT}»;`],
   API_KEY: [
     ...['sk-ant-api03-', 'ghp_', 'github_pat_', 'glpat-', 'xoxb-', 'AIza', 'sk_live_', 'hf_', 'npm_'].map(
@@ -44,6 +81,20 @@ const FOUND: Record<string, string[]> = {
     `«${tokenOf('lgw_', 43)}»`,
     `"line\\n«${API_KEY}»"`,
     `\u001b[1;32m«${API_KEY}»\u001b[0m`,
+    `@@\n-«${API_KEY}»`,
+    `\${KEY:-«${API_KEY}»}`,
+    `\u001b[38;5;208m«${API_KEY}»`,
+    `https://hooks.slack.com/services/T024BE7LD/B01ABCDEF12/«${tokenOf('', 24)}»`,
+    `https://a.blob.core.windows.net/c?sv=2022&sig=«${tokenOf('')}»&se=1`,
+    `Authorization: Token «${tokenOf('')}»`,
+    ...['STRIPE_KEY=', 'SECRET_KEY_BASE=', 'API_KEY_2='].map((name) => `${name}«${tokenOf('', 32)}»\n`),
+    ...NAMED.map((line) => line.replace('…', `«${PASSWORD}»`)),
+    "SECRET_KEY = '«k#8w!z@3v$(0q^x&7m)r2+e5_t9u»'",
+    'JWT_SECRET=«supersecretvalue»',
+    'DB_PASSWORD="«it\'s a long phrase»"',
+    'db.password=«mypass123»',
+    '"password": "«Xk9\\"m(q2[Lw»"',
+    '"apiKey": "«qZkWmXrTbNcVdHfJgLpY»"',
     'postgres://app:«hunter2!x»@db:5432/shop',
     'redis://:«p@ss#1»@cache.acme.de',
     'DB_PASSWORD=«correct-horse&battery»\r\n',
@@ -66,6 +117,9 @@ const CODE = [
   'sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg==',
   'api_key = os.environ["X"]; password = getPassword(); token: process.env.TOKEN',
   'PASSWORD=${DB_PASSWORD} API_KEY=your-api-key-here postgres://user:password@localhost',
+  'connect(password=db_pass1); password: Uint8Array\nRESET_PASSWORD="reset_password" PWD=/home/app',
+  'pageToken: "CiAKGjBpNDd2Nmp2Zml2", secret: "getUserByIdOrName", docker run -u 1000:1000',
+  'opencv-python 4.10.0.84\n    rails (7.0.43.1)\nLinux 5.15.153.1-microsoft',
   '4111111111111112 DE89370400440532013001 3.141592653589793',
 ];
 
@@ -87,6 +141,20 @@ describe('finding personal data', () => {
     const { redacted } = inspect(numbered.join('\n'));
     assert.match(redacted, /2\t<PRIVATE_KEY_001>\n3\t<PRIVATE_KEY_002>\n4\t<PRIVATE_KEY_003>\n/);
     assert.ok(PEM_LINES.every((line) => !redacted.includes(line)));
+  });
+
+  it('does so after the headers of an encrypted key, and keeps the marks of a diff', () => {
+    const lines = PEM.split('\n').toSpliced(1, 0, 'Proc-Type: 4,ENCRYPTED', 'DEK-Info: AES-128-CBC,AB', '');
+    for (const margin of ['+', '-', '  7\t']) {
+      const text = lines.map((line) => margin + line).join('\n');
+      const hidden = inspect(text).findings.map(({ start, end }) => text.slice(start, end));
+      assert.deepEqual(hidden, PEM_LINES, margin);
+    }
+  });
+
+  it('finds a term however its accents are written', () => {
+    const { redacted } = guardsWith({ terms: ['Müller'] }).inspect('MU\u0308LLER, "M\\u00fcller"');
+    assert.equal(redacted, '<TERM_001>, "<TERM_002>"');
   });
 
   it('hides a secret again without its context, unless it is a stock password', () => {

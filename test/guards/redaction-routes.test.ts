@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { everythingOnDisk } from '../support/gateway.ts';
+import { mcpClient } from '../support/mcp.ts';
 import { sendJson } from '../support/upstream.ts';
 import { chat, recordOf, STREAMS, useGateway } from './gateway.ts';
 import { API_KEY, AWS_KEY, DATABASE_URL, EMAIL, guardsWith, IBAN, PASSWORD, PEM } from './support.ts';
@@ -36,6 +37,17 @@ describe('redaction through the gateway', () => {
       assert.ok(seen.length && seen.every(({ raw }) => raw.includes(SENT) && !raw.includes(EMAIL)), path);
       if (!/embeddings|speech/.test(path)) assert.ok(answer.includes(PROMPT), `${path} ${answer}`);
     }
+  });
+
+  it('does the same for the tools of MCP', async () => {
+    const [gateway, upstream] = await start(() => SENT);
+    const { call } = await mcpClient(gateway.url, gateway.token);
+    assert.equal((await call('gateway_complete', { model: 'cloud/large', input: PROMPT })).output, PROMPT);
+    assert.equal((await call('gateway_race', { models: ['cloud/large', 'cloud/small'], messages })).text, PROMPT);
+    await call('gateway_embed', { model: 'cloud/text-embedding-3-small', input: PROMPT });
+    assert.ok(upstream.requests.length >= 3);
+    for (const { raw } of upstream.requests) assert.ok(raw.includes(SENT) && !raw.includes(EMAIL), raw);
+    assert.ok(!(await everythingOnDisk(gateway.dataDir)).includes(EMAIL));
   });
 
   it('redacts every field that holds text', async () => {

@@ -111,6 +111,22 @@ describe('restoring', () => {
     assert.throws(() => streamed(screening.restore(), ['{"to":"<EMAIL_001>"}'], TOOL_CALL), /does not hold its value/);
   });
 
+  it('takes a number from a value when reasoning from before a restart means another by it', () => {
+    const reasoning = { type: 'reasoning', text: '' } as const;
+    const thought: Message = { role: 'assistant', parts: [{ ...reasoning, text: 'Use <EMAIL_001>' }] };
+    for (const isFromThisMap of [true, false]) {
+      const { screenMessages } = guardsWith();
+      const question = user('ann@acme.de');
+      const first = screenMessages(question);
+      if (isFromThisMap) streamed(first.restore(), ['Use <EMA', 'IL_001>'], reasoning);
+      const second = screenMessages(question, thought);
+      assert.equal(sentTexts(second)[0], isFromThisMap ? '<EMAIL_001>' : '<EMAIL_002>');
+      const call = () => streamed(second.restore(), ['"<EMAIL_001>"'], TOOL_CALL).text;
+      if (isFromThisMap) assert.equal(call(), '"ann@acme.de"');
+      else assert.throws(call, /does not hold its value/);
+    }
+  });
+
   it('keeps a secret out of links to hosts that it did not come with', () => {
     const screening = guardsWith().screenText(DATABASE_URL);
     const kept = [

@@ -11,7 +11,7 @@ export type Gate = (report: (finding: string) => void) => TextStream;
 const CONTEXT = 256;
 const LONGEST_PEM = 16_384;
 
-/** Holds back the last word, which may grow into a secret, and a PEM block until its end. */
+/** Holds back the last word, which may grow into a secret, and a PEM block or a quoted variable until its end. */
 export function secretGate(findSecrets: (text: string) => readonly Finding[]): Gate {
   return (report) => {
     let context = '';
@@ -20,7 +20,7 @@ export function secretGate(findSecrets: (text: string) => readonly Finding[]): G
       held += chunk;
       const unfinished = isLast ? 0 : lastWordLength(chunk);
       if (!isLast && unfinished === chunk.length) return '';
-      const end = isLast ? held.length : Math.min(held.length - unfinished, openPemAt(held));
+      const end = isLast ? held.length : Math.min(held.length - unfinished, openPemAt(held), openQuoteAt(held));
       const text = context + held.slice(0, end);
       const start = context.length;
       const secrets = findSecrets(text).filter((finding) => finding.end > start);
@@ -44,6 +44,10 @@ function openPemAt(text: string): number {
   const isOpen =
     begin >= 0 && text.length - begin < LONGEST_PEM && !/-----END [A-Z\d ]*-----\S*\s/.test(text.slice(begin));
   return isOpen ? begin : text.length;
+}
+
+function openQuoteAt(text: string): number {
+  return /[A-Z\d]=(?:"[^"\n]{0,512}|'[^'\n]{0,512})(?:["']\S{0,512})?$/.exec(text)?.index ?? text.length;
 }
 
 /** Stops a secret's placeholder on its way into a link to a host that the secret did not come with. */

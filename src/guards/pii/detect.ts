@@ -2,10 +2,11 @@ import { GatewayError } from '../../core/errors.ts';
 import type { GuardSettings } from '../settings.ts';
 import { findEmails, findIpv4, findIpv6 } from './addresses.ts';
 import { disjoint, ESCAPE, eachMatch, type Finder, type Finding } from './finding.ts';
-import { findIbans, findNumbers } from './numbers.ts';
+import { findNamedSecrets } from './named-secrets.ts';
+import { findNumbers } from './numbers.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import compileRe2 from './re2.cts';
-import { findNamedSecrets, findTokens, findUrlPasswords } from './secrets.ts';
+import { findAddressSecrets, findTokens } from './secrets.ts';
 
 /** Gives findings in order, without overlaps. `key` is the name of the JSON field that holds the text. */
 export type Detector = (text: string, key?: string) => readonly Finding[];
@@ -13,15 +14,14 @@ export type Detector = (text: string, key?: string) => readonly Finding[];
 const BUILT_IN: readonly Finder[] = [
   findPrivateKeys,
   findTokens,
-  findUrlPasswords,
+  findAddressSecrets,
   findNamedSecrets,
   findEmails,
-  findIbans,
   findIpv4,
   findIpv6,
   findNumbers,
 ];
-const TELLING_KEY = /pass|secret|token|key|auth|phone|tel|fax|mobil|card|ssn|ip|host|version/i;
+const TELLING_KEY = /pass|pwd|kennwort|sessionid|secret|token|key|auth|phone|tel|fax|mobil|card|ssn|ip|host|version/i;
 const LONGEST_KEYED_VALUE = 512;
 
 export function createDetector({
@@ -55,8 +55,14 @@ export function createDetector({
   };
 }
 
+/** With accents composed or not, and as JSON escapes them. */
+function spellingsOf(term: string): string[] {
+  const escaped = term.replace(/[^ -~]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return [term.normalize('NFC'), term.normalize('NFD'), escaped];
+}
+
 function termFinder(terms: readonly string[]): Finder {
-  const literals = terms
+  const literals = [...new Set(terms.flatMap(spellingsOf))]
     .toSorted((a, b) => b.length - a.length)
     .map((term) => term.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s{1,8}'));
   // Scripts without spaces have no word boundaries to respect.

@@ -14,7 +14,7 @@ export function isSecret({ type }: { readonly type: string }): boolean {
 }
 
 /** What ends in a letter or digit and yet separates: an escape in JSON or in a URL, or a terminal's colour code. */
-export const ESCAPE = String.raw`\\[nrt]|\\u00[\dA-Fa-f]{2}|%[0-7][\dA-F]|\[[\d;]{1,12}m`;
+export const ESCAPE = String.raw`\\[nrt]|\\u(?:00[\dABab]|20[0-6])[\dA-Fa-f]|%[0-7][\dA-F]|\[[\d;]{1,12}m`;
 
 const WORD_START = new RegExp(`(?<![A-Za-z\\d])|(?<=${ESCAPE})`, 'y');
 

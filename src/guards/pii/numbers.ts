@@ -3,7 +3,7 @@ import { eachMatch, type Finding, follows, matchesAt, startsWord } from './findi
 import { phoneLength } from './phones.ts';
 
 /** Digits with the separators that people put between them. Only these stretches are looked at any closer. */
-const NUMERIC_RUN = /\d[\d ()./\u00a0-]{5}[\d ()./\u00a0-]*\d/g;
+const NUMERIC_RUN = /\d[\d ()./-]{5}[\d ()./-]*\d/g;
 const GROUP = /\+?\(?\d+/g;
 /** Part of a decimal, a UUID, a hash or a name. */
 const CONTINUES = /(?<=\d[.]|[\da-f]{4}-|[_#$\\])/iy;
@@ -14,7 +14,12 @@ const KINDS: readonly (readonly [type: string, lengthAt: (text: string, at: numb
   ['PHONE', phoneLength],
 ];
 
-export function findNumbers(text: string, findings: Finding[]): void {
+/** The spaces and dashes that word processors and web pages put into numbers. */
+const TYPOGRAPHIC = /[\u00a0\u2007\u2009\u202f\u2010-\u2013]/g;
+
+export function findNumbers(written: string, findings: Finding[]): void {
+  const text = written.replace(TYPOGRAPHIC, (sign) => (/\s/.test(sign) ? ' ' : '-'));
+  findIbans(text, findings);
   eachMatch(NUMERIC_RUN, text, ({ 0: run, index }) => {
     const lastStart = index + run.length - 7;
     GROUP.lastIndex = Math.max(0, index - 2);
@@ -32,7 +37,7 @@ export function findNumbers(text: string, findings: Finding[]): void {
   });
 }
 
-const CARD = /(?:\d{12,19}|\d{4}([ \u00a0-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(\1\d{3})?)?))(?!\w|[.-]\d)/y;
+const CARD = /(?:\d{12,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(\1\d{3})?)?))(?!\w|[.-]\d)/y;
 const ISSUED = new RegExp(
   `^(?:${[
     '4(?:\\d{12}|\\d{15}|\\d{18})', // Visa
@@ -76,18 +81,18 @@ function ssnLength(text: string, at: number): number {
   return written && (separator === '-' || follows(SSN_WORDS, text, at)) ? written.length : 0;
 }
 
-const CHECK_DIGITS = /\d(?<=[A-Za-z]{2}\d)\d(?=((?:[ \u00a0-]?[A-Za-z\d]){11,30}))/g;
+const CHECK_DIGITS = /\d\d(?<=([A-Za-z]{2}|[A-Z]{2} )\d\d)(?=((?:[\s-]{0,2}[A-Za-z\d]){11,30}))/g;
 const GOES_ON = /[A-Za-z\d]/y;
 
-export function findIbans(text: string, findings: Finding[]): void {
-  eachMatch(CHECK_DIGITS, text, ({ 1: rest = '', index }) => {
-    const start = index - 2;
+function findIbans(text: string, findings: Finding[]): void {
+  eachMatch(CHECK_DIGITS, text, ({ 0: checkDigits, 1: country = '', 2: rest = '', index }) => {
+    const start = index - country.length;
     if (!startsWord(text, start)) return;
-    let iban = text.slice(start, start + 4).toUpperCase();
+    let iban = country.trim().toUpperCase() + checkDigits;
     const length = countrySpecs[iban.slice(0, 2)]?.chars ?? 0;
     let used = 0;
     while (iban.length < length && used < rest.length) iban += rest.charAt(used++).replace(/\W/, '').toUpperCase();
-    const end = start + 4 + used;
+    const end = index + 2 + used;
     if (iban.length !== length || matchesAt(GOES_ON, text, end)) return;
     // A national check digit that fails still leaves somebody's account number with a typo in it.
     const { errorCodes } = validateIBAN(iban);

@@ -1,9 +1,9 @@
 import { follows, matchesAt } from './finding.ts';
 
-const GAP = '[ \\u00a0./-]';
+const GAP = '[ ./-]';
 const END = '(?: ?(?:x|ext\\.? ?)\\d{1,5})?(?!\\w|[.:-]\\d)';
 const NORTH_AMERICAN = new RegExp(
-  `(?:(?:\\+|00)?1${GAP}?)?(?:\\(\\d{3}\\) ?\\d{3}[ .-]?|\\d{3}-\\d{3}-|\\d{3}\\.\\d{3}\\.|[2-9]\\d\\d \\d{3}-)\\d{4}${END}`,
+  `(?:(?:\\+|00)?1${GAP}?)?(?:\\(\\d{3}\\) ?\\d{3}[ .-]?|\\d{3}-\\d{3}-|\\d{3}\\.\\d{3}\\.|[2-9]\\d\\d \\d{3}-|(?<!\\d )[2-9]\\d\\d [2-9]\\d\\d (?!\\d{4} \\d))\\d{4}${END}`,
   'y',
 );
 /** Up to 15 digits in groups, with an area code in brackets or set off by a slash or dash. */

@@ -94,7 +94,7 @@ export function createRedactor(detect: Detector, vault: Vault): Redactor {
   function redact<Subject>(unit: Unit<Subject>): Redaction<Subject> {
     const { last } = unit;
     const { allowed } = vault;
-    const version = vault.secrets.version();
+    const version = vault.version();
     if (last?.version === version && last.allowed === allowed) return last;
     const next = compute(unit);
     unit.last = { ...(last && isDeepStrictEqual({ ...last, ...next }, last) ? last : next), version, allowed };

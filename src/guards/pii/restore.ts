@@ -4,7 +4,7 @@ import { cameWith } from '../links.ts';
 import { rewriteDeltas, type TextStream } from '../rewrite.ts';
 import { mapExtra, mapList, mapPart, type Rewrite, withField } from '../texts.ts';
 import { type Occurrence, placeholderStream } from './placeholder-stream.ts';
-import { LOOKALIKE } from './placeholders.ts';
+import { LONGEST_PLACEHOLDER, LOOKALIKE, PLACEHOLDER } from './placeholders.ts';
 import type { Entry, Vault } from './vault.ts';
 
 export interface Conversation {
@@ -50,6 +50,16 @@ export function createRestorer({ entries, answersInJson }: Conversation, vault: 
     return placeholderStream({ entries, isJson, waitsFor: () => true, replace });
   }
 
+  function forReasoning(): TextStream {
+    let tail = '';
+    return (chunk) => {
+      const text = tail + chunk;
+      for (const placeholder of text.match(PLACEHOLDER) ?? []) vault.lend(placeholder);
+      tail = text.slice(-LONGEST_PLACEHOLDER);
+      return chunk;
+    };
+  }
+
   const whole =
     (stream: (isJson: boolean) => TextStream): Rewrite =>
     (text, kind) =>
@@ -66,6 +76,7 @@ export function createRestorer({ entries, answersInJson }: Conversation, vault: 
 
   const restoreDeltas = rewriteDeltas(({ type }) => {
     if (type === 'tool_call') return forTool(true);
+    if (type === 'reasoning') return forReasoning();
     return type === 'text' && entries.size ? forReader(answersInJson) : undefined;
   });
   return (batch) => restoreDeltas(mapList(batch, restoreFields));

@@ -1,4 +1,4 @@
-import { ESCAPE, eachMatch, type Finding, follows, matchesAt } from './finding.ts';
+import { ESCAPE, eachMatch, type Finding } from './finding.ts';
 
 /** Each vendor's prefix, and what follows it. */
 const VENDOR_TOKENS: readonly (readonly [prefix: string, body: string])[] = [
@@ -15,31 +15,43 @@ const VENDOR_TOKENS: readonly (readonly [prefix: string, body: string])[] = [
 ];
 const AWS_KEY_ID = ['A[KS]IA', '[A-Z\\d]{16}(?![A-Za-z\\d])'] as const;
 const JWT = ['eyJ', '[\\w-]{8,}\\.[\\w-]{2,}\\.[\\w-]*'] as const;
+/** As in a kubeconfig file. */
+const ENCODED_PEM = ['LS0tLS1CRUdJTi', '[A-Za-z\\d]{64,}'] as const;
 
+/** One minus may lead, as in a diff or in `${KEY:-...}`. */
 const TOKEN = new RegExp(
-  [...VENDOR_TOKENS, AWS_KEY_ID, JWT]
-    .map(([prefix, body]) => `(?:${prefix})(?<=(?:^|[^\\w-]|${ESCAPE})(?:${prefix}))${body}`)
+  [...VENDOR_TOKENS, AWS_KEY_ID, JWT, ENCODED_PEM]
+    .map(([prefix, body]) => `(?:${prefix})(?<=(?:^|[^\\w-]|${ESCAPE})-?(?:${prefix}))${body}`)
     .join('|'),
   'g',
 );
 /** What documentation writes where a secret would stand. */
 const STAND_IN = /your[_-]|[_-]here$|[xX*.]{6}$|^[xX*.]+$/i;
-const TEMPLATE = /^[$%]\w+%?$|\$[{(]|\{\w*\}|\{\{|^<.*>|<[A-Z\d_]+>|^\[.*\]$/;
+const TEMPLATE = /^[$%]\w+%?$|^\$\(|\$\(\w+\)|\$\{|\{\w*\}|\{\{|^<.*>|<[A-Z\d_]+>|^\[.*\]$/;
+
+export function isStandIn(value: string): boolean {
+  return STAND_IN.test(value) || TEMPLATE.test(value);
+}
+
+function typeOf(token: string): string | undefined {
+  if (token.startsWith(ENCODED_PEM[0])) return atob(token.slice(0, 64)).includes('PRIVATE') ? 'PRIVATE_KEY' : undefined;
+  // Names such as the style `sk-folding-cube-container` have no digit and no long run.
+  if (STAND_IN.test(token) || !/\d|[A-Za-z]{20}/.test(token)) return undefined;
+  return /^A[KS]IA/.test(token) ? 'AWS_KEY' : token.startsWith(JWT[0]) ? 'JWT' : 'API_KEY';
+}
 
 export function findTokens(text: string, findings: Finding[]): void {
   eachLongWord(text, (from, to) => {
     const offset = Math.max(0, from - LONGEST_ESCAPE);
     eachMatch(TOKEN, text.slice(offset, to), ({ 0: token, index }) => {
-      // Names such as the style `sk-folding-cube-container` have no digit and no long run.
-      if (STAND_IN.test(token) || !/\d|[A-Za-z]{20}/.test(token)) return;
-      const type = /^A[KS]IA/.test(token) ? 'AWS_KEY' : token.startsWith('eyJ') ? 'JWT' : 'API_KEY';
-      findings.push({ type, start: offset + index, end: offset + index + token.length });
+      const type = typeOf(token);
+      if (type) findings.push({ type, start: offset + index, end: offset + index + token.length });
     });
   });
 }
 
 const SHORTEST_TOKEN = 20;
-const LONGEST_ESCAPE = 4;
+const LONGEST_ESCAPE = 16;
 const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
 
 function isInToken(code: number): boolean {
@@ -61,68 +73,25 @@ function eachLongWord(text: string, visit: (start: number, end: number) => void)
   }
 }
 
-const URL_PASSWORD = /:\/\/[^\s:/"'<>\\]{0,128}:(?!\d{1,5}[/?,;])([^\s/"'`<>\\]{1,256}|[\w+=/]{1,256})@(?=[\w[$/{])/g;
-const NAMES_A_PASSWORD = /^(?:pass|password|passwd|passwort|pwd?|foo|bar|xyz|port\/.*)$/i;
+const URL_PASSWORD =
+  /:(?:\/\/|\\\/\\\/)[^\s:/"'<>\\]{0,128}:(?!\d{1,5}[/?,;])([^\s/"'`<>\\]{1,256}|[\w+=/]{1,256})@(?=[\w[$/{])/dg;
+const WEBHOOK =
+  /:\/\/(?:hooks\.slack\.com\/services\/\w{1,16}\/\w{1,16}\/|discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/|api\.telegram\.org\/bot|(?=[a-f\d]{32,64}@))([\w:-]{20,128})/dg;
+/** Each pattern's group is the secret. Its clue is quicker to look for. */
+const IN_ADDRESSES: readonly (readonly [clue: string, pattern: RegExp])[] = [
+  ['@', URL_PASSWORD],
+  ['://', WEBHOOK],
+  ['@tcp(', /\w:([^\s:"'`]{1,128})@tcp\(/dg], // Go's MySQL driver
+  ['curl ', / (?:-u|--user) ["']?[\w.@-]{1,64}:(?!\d{1,5}\s)([^\s"'`\\]{6,128})/dg],
+];
+const NAMES_A_PASSWORD = /^(?:pass|password|passwd|passwort|pwd?|foo|bar|xyz|%[sv]|port\/.*)$/i;
 
-export function findUrlPasswords(text: string, findings: Finding[]): void {
-  eachMatch(URL_PASSWORD, text, ({ 0: match, 1: password = '', index }) => {
-    if (NAMES_A_PASSWORD.test(password) || STAND_IN.test(password) || TEMPLATE.test(password)) return;
-    const end = index + match.length - 1;
-    findings.push({ type: 'API_KEY', start: end - password.length, end });
-  });
-}
-
-const SECRET_NAME =
-  /(?:pass(?:wor[dt]|wd|phrase)?|secret|token|key)(?=[\\"' ]{0,5}[:=] {0,3}\S{6})|b(?:earer|asic)(?= \S{16})/gi;
-const KEY_OF_A_SECRET = /(?<=(?:api|access|secret|account|private|master|auth)[_-]?)key/iy;
-const ASSIGNED = /(?:\\?["'])?( {0,3}[:=] {0,3})(?:\\?["']([^\s"'\\]{8,512})\\?["']|([^\s"'`\\;&,]{8,512}))/y;
-const CREDENTIAL = / [\w.~+/-]{16,}=*/y;
-const CODE = /[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+\W*$|^[A-Z\d]+(?:_[A-Z\d]+)+$|:\/\/|^[.~]?\/[a-z]+\d?\//;
-
-/** Values that only their name gives away: `DB_PASSWORD=...`, `"apiKey": "..."`, `Bearer ...`. */
-export function findNamedSecrets(text: string, findings: Finding[]): void {
-  eachMatch(SECRET_NAME, text, ({ 0: written, index }) => {
-    const name = written.toLowerCase();
-    const after = index + name.length;
-    if (name === 'bearer' || name === 'basic') {
-      if (name === 'basic' && !follows(/authorization/i, text, index, 24)) return;
-      if (!matchesAt(CREDENTIAL, text, after) || !looksRandom(text.slice(after + 1, CREDENTIAL.lastIndex))) return;
-      findings.push({ type: 'API_KEY', start: after + 1, end: CREDENTIAL.lastIndex });
-      return;
-    }
-    if (name === 'key' && !matchesAt(KEY_OF_A_SECRET, text, index)) return;
-    if (name === 'pass' && text[index - 1] !== '_') return;
-    if (written === name.toUpperCase() && name.startsWith('pass') && findPasswordVariable(text, after, findings))
-      return;
-    ASSIGNED.lastIndex = after;
-    const [assignment, operator, quoted, bare] = ASSIGNED.exec(text) ?? [];
-    const value = quoted ?? bare;
-    if (!assignment || !value || STAND_IN.test(value) || TEMPLATE.test(value) || CODE.test(value)) return;
-    // Without quotes, `password = hashed256` is code, where `PASSWORD=hashed256` is a setting.
-    const isSetting = quoted !== undefined || operator === '=' || written === name.toUpperCase();
-    const isPassword = isSetting && name.startsWith('pass') && /\d/.test(value) && /[A-Za-z]/.test(value);
-    const isAws = value.length === 40 && follows(/aws|secret_?access/i, text, after, 32);
-    if (!isPassword && !isAws && !(value.length >= (isSetting ? 16 : 24) && looksRandom(value))) return;
-    const start = after + assignment.lastIndexOf(value);
-    findings.push({ type: isAws ? 'AWS_KEY' : 'API_KEY', start, end: start + value.length });
-  });
-}
-
-const VARIABLE_VALUE = /=(["']?)([^\s"'`\\]{6,256})\1(?=\s|\\[nr]|["']|$)/y;
-const NO_PASSWORD =
-  /^(?:true|false|undefined|password|changeme|postgres)$|^[\w.]+[([].*[)\]]$|^[\w.]+[([]$|^[$=]|^process\.|^[.~]?\/|[,;)]$/i;
-
-/** In `DB_PASSWORD=...`, as a .env file or a shell has it, the value needs no digits and may hold any sign. */
-function findPasswordVariable(text: string, at: number, findings: Finding[]): boolean {
-  VARIABLE_VALUE.lastIndex = at;
-  const [, quote = '', value] = VARIABLE_VALUE.exec(text) ?? [];
-  if (!value || NO_PASSWORD.test(value) || STAND_IN.test(value) || TEMPLATE.test(value)) return false;
-  const start = at + 1 + quote.length;
-  findings.push({ type: 'API_KEY', start, end: start + value.length });
-  return true;
-}
-
-/** Identifiers have a number or two, where generated values have digits all through them. */
-function looksRandom(value: string): boolean {
-  return /(?:[A-Za-z]\d.*){2}/.test(value.slice(0, 128)) && !STAND_IN.test(value);
+export function findAddressSecrets(text: string, findings: Finding[]): void {
+  for (const [clue, pattern] of IN_ADDRESSES) {
+    if (!text.includes(clue)) continue;
+    eachMatch(pattern, text, ({ 1: secret = '', indices }) => {
+      const [start = 0, end = 0] = indices?.[1] ?? [];
+      if (!NAMES_A_PASSWORD.test(secret) && !isStandIn(secret)) findings.push({ type: 'API_KEY', start, end });
+    });
+  }
 }

@@ -20,11 +20,18 @@ export interface Vault {
   entryOf(placeholder: string): Entry | undefined;
   /** Sets aside text that looks like a placeholder, so that it never becomes one. False if it is too late for that. */
   reserve(lookalike: string): boolean;
-  /** Sets aside a placeholder that a model's earlier reasoning speaks of, if it stems from a map that is gone. */
+  /** Notes a placeholder that goes to the client in a model's reasoning, and so may come back. */
+  lend(placeholder: string): void;
+  /**
+   * Sets aside a placeholder that earlier reasoning speaks of, unless this map lent it. It stems from a map that is gone,
+   * so a value that has taken its number since gets a new one.
+   */
   markLost(placeholder: string): void;
   /** Whether it stands, or once stood, for a value. */
   isOurs(placeholder: string): boolean;
   isEmpty(): boolean;
+  /** Goes up whenever a text may have to be redacted anew. */
+  version(): number;
 }
 
 const MAX_CHARACTERS = 8 << 20;
@@ -38,7 +45,9 @@ export function createVault(): Vault {
   });
   const counters = new Map<string, number>();
   const setAside = new Map<string, 'reserved' | 'lost'>();
-  let hasLost = false;
+  const lent = new Set<string>();
+  const secrets = createKnownSecrets();
+  let lost = 0;
 
   function isOurs(placeholder: string): boolean {
     const state = setAside.get(placeholder);
@@ -47,30 +56,36 @@ export function createVault(): Vault {
     return number > 0 && number <= (counters.get(type) ?? 0) && placeholder === placeholderOf(type, number);
   }
 
-  function claim(placeholder: string, state: 'reserved' | 'lost'): boolean {
-    if (!setAside.has(placeholder) && setAside.size < MAX_SET_ASIDE && !isOurs(placeholder)) {
-      setAside.set(detach(placeholder), state);
-    }
-    return setAside.get(placeholder) === state;
+  function isFree(placeholder: string): boolean {
+    return !setAside.has(placeholder) && setAside.size < MAX_SET_ASIDE;
   }
 
   return {
-    secrets: createKnownSecrets(),
+    secrets,
     allowed: new Set(),
     isOurs,
-    isEmpty: () => !counters.size && !hasLost,
-    reserve: (lookalike) => claim(lookalike, 'reserved'),
+    isEmpty: () => !counters.size && !lost,
+    version: () => secrets.version() + lost,
+    reserve(lookalike) {
+      if (isFree(lookalike) && !isOurs(lookalike)) setAside.set(detach(lookalike), 'reserved');
+      return setAside.get(lookalike) === 'reserved';
+    },
+    lend(placeholder) {
+      if (isOurs(placeholder)) lent.add(detach(placeholder));
+    },
     markLost(placeholder) {
-      if (claim(placeholder, 'lost')) hasLost = true;
+      if (lent.has(placeholder) || !isFree(placeholder)) return;
+      setAside.set(detach(placeholder), 'lost');
+      lost++;
     },
     entryOf: (placeholder) => entries.find((entry) => entry.placeholder === placeholder),
     entryFor(type, value) {
       const known = entries.get(value);
-      if (known) return known;
+      if (known && !setAside.has(known.placeholder)) return known;
       let number = (counters.get(type) ?? 0) + 1;
       while (setAside.has(placeholderOf(type, number))) number++;
       counters.set(type, number);
-      const entry = { type, value: detach(value), placeholder: placeholderOf(type, number) };
+      const entry = { type, value: detach(value), placeholder: placeholderOf(type, number), hosts: known?.hosts };
       entries.set(entry.value, entry);
       return entry;
     },
