@@ -34,7 +34,7 @@ const gateway = await serveCli(dataDir, {
     ...vendorProviders(vendor.port),
     faulty: { kind: 'openai', baseUrl: `${faulty.url}/v1`, models: ['resets', 'babbles', 'stalls'] },
   },
-  routing: { timeouts: { stallSeconds: 1 }, breaker: { cooldownSeconds: 2 }, retries: { count: 0 } },
+  routing: { timeouts: { stallSeconds: 5 }, breaker: { cooldownSeconds: 2 }, retries: { count: 0 } },
 });
 const send = (path: string, body: Buffer | object) =>
   post(gateway.url + path, { 'x-api-key': gateway.token }, Buffer.isBuffer(body) ? body : JSON.stringify(body));
