@@ -3,6 +3,7 @@ import { GatewayError } from '../core/errors.ts';
 import type { Log } from '../core/provider.ts';
 import type { GatewayClient, GatewayOptions, Member, MemberState } from '../host/contract.ts';
 import { joinGateway } from '../host/member.ts';
+import type { SettingsView } from '../server/api.ts';
 import { assertBuildIsCurrent } from './drift.ts';
 
 export interface Flags {
@@ -53,6 +54,19 @@ export async function join(options: GatewayOptions, onChange?: (state: MemberSta
   };
 }
 
+/** Otherwise a team's users or calls would go, unnoticed, into the store of the gateway that happens to run. */
+export async function assertSameDatabase(client: GatewayClient, flags: Flags): Promise<void> {
+  const url = optionsOf(flags).env.DATABASE_URL?.trim();
+  if (!url) return;
+  const { databaseOf } = await import('../config/shape.ts');
+  const { database } = await client.json<SettingsView>('GET', '/api/dashboard/settings');
+  if (database !== undefined && database === databaseOf(url)) return;
+  throw new GatewayError(
+    'conflict',
+    `The gateway at ${client.url} does not use the database in DATABASE_URL. Unset it, stop that gateway, or give another --data-dir.`,
+  );
+}
+
 /** Runs a command against the running gateway or, if there is none, against one of its own on a spare port. */
 export async function withGateway<Result>(
   flags: Flags,
@@ -66,6 +80,7 @@ export async function withGateway<Result>(
   });
   try {
     const { client, role } = await running();
+    if (role === 'guest') await assertSameDatabase(client, flags);
     return await use(client, role === 'owner');
   } finally {
     await member.leave();

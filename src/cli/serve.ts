@@ -3,7 +3,7 @@ import type { GatewayClient, MemberState } from '../host/contract.ts';
 import { clearStop, configFileOf } from '../host/data-dir.ts';
 import type { DiscoveryView, ModelsView, SettingsView } from '../server/api.ts';
 import { findingLine } from './discover.ts';
-import { type Flags, join, log, optionsOf } from './gateway.ts';
+import { assertSameDatabase, type Flags, join, log, optionsOf } from './gateway.ts';
 import { keepHeapSmall } from './heap.ts';
 
 /** Under the 30 seconds after which service managers and container runtimes commonly kill. */
@@ -35,6 +35,7 @@ export async function serve(flags: Flags): Promise<void> {
 
 /** Standing by behind a gateway that differs from the one asked for would ignore the flags in silence. */
 async function assertSameGateway(client: GatewayClient, flags: Flags): Promise<void> {
+  await assertSameDatabase(client, flags);
   const { file } = await client.json<SettingsView>('GET', '/api/dashboard/settings');
   const samePort = flags.port === undefined || flags.port === Number(new URL(client.url).port);
   if (samePort && !flags.host && (!flags.config || file === configFileOf(optionsOf(flags)))) return;

@@ -5,7 +5,7 @@ import type { Environment } from '../core/provider.ts';
 import { folderPath } from '../plugins/settings.ts';
 import type { SettingChange } from './edit.ts';
 import type { Config } from './file.ts';
-import { leaves, type Shape, shapeAt, withoutSecrets } from './shape.ts';
+import { databaseOf, leaves, type Shape, shapeAt, withoutSecrets } from './shape.ts';
 
 export interface Preset {
   readonly text: string;
@@ -27,7 +27,6 @@ export interface PresetPreview {
 }
 
 const DESTINATION = ['kind', 'baseUrl', 'command'];
-const DATABASE_HOST = /^postgres(?:ql)?:\/\/(?:[^?]*@)?([^/?]+)/;
 
 const STRICTNESS: Readonly<Record<string, readonly string[]>> = {
   'guards.pii': ['off', 'cloud_only', 'always'],
@@ -117,7 +116,7 @@ function described(path: readonly string[], before: unknown, after: unknown): Pr
   const shape = shapeAt(path) ?? {};
   // A database's address is part of the decision; its password, like a key, is not.
   const hidden = (value: unknown): unknown =>
-    shape.secret && value ? (DATABASE_HOST.exec(String(value))?.[1] ?? '(secret)') : value;
+    shape.secret && value ? (databaseOf(String(value)) ?? '(secret)') : value;
   return [
     {
       path,

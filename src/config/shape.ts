@@ -59,3 +59,8 @@ export function withoutSecrets(value: unknown, shape: Shape | undefined = SETTIN
   const open = Object.entries(value).filter(([key]) => !childShape(shape, key)?.secret);
   return Object.fromEntries(open.map(([key, child]) => [key, withoutSecrets(child, childShape(shape, key) ?? {})]));
 }
+
+/** A database's host and name, without its login or options. Undefined for any other text. */
+export function databaseOf(url = ''): string | undefined {
+  return /^postgres(?:ql)?:\/\/(?:[^?]*@)?([^?]*)/.exec(url.trim())?.[1];
+}

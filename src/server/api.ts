@@ -68,6 +68,8 @@ export interface SettingsView {
   readonly file: string;
   /** Why the file as it stands is not in use. */
   readonly problem?: string;
+  /** The host and name in `storage.databaseUrl`. */
+  readonly database?: string;
   readonly settings: Settings;
 }
 

@@ -135,6 +135,13 @@ describe('DATABASE_URL', () => {
     assert.match((await runCli(dataDir, ['user', 'list'], { env })).stderr, /The variable DATABASE_URL/);
     assert.match((await runCli(dataDir, ['copy-history', '--data-dir', 'nowhere'], { env })).stderr, /no data folder/);
   });
+
+  it('is not ignored because a gateway without it is running', async () => {
+    const [dataDir, env] = [await folderForTest(), { DATABASE_URL: 'postgres://gateway@127.0.0.1:1/team' }];
+    afterTest((await serveCli(dataDir)).kill);
+    for (const args of [['serve'], ['user', 'list']])
+      assert.match((await runCli(dataDir, args, { env })).stderr, /does not use the database in DATABASE_URL/);
+  });
 });
 
 describe('the build-drift guard', () => {

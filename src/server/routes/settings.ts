@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Settings } from '../../config/schema.ts';
-import { withoutSecrets } from '../../config/shape.ts';
+import { databaseOf, withoutSecrets } from '../../config/shape.ts';
 import { GatewayError } from '../../core/errors.ts';
 import { promptRequest } from '../../core/request.ts';
 import type { SettingsView } from '../api.ts';
@@ -16,6 +16,7 @@ export function settingsRoutes(app: App, { config, routing }: Services): void {
   const view = (): SettingsView => ({
     file: config.file,
     problem: config.problem(),
+    database: databaseOf(config.current().storage.databaseUrl),
     settings: withoutSecrets(config.current()) as Settings,
   });
 
