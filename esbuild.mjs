@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -9,7 +8,6 @@ import { tsImport } from 'tsx/esm/api';
 import { writeNotices } from './scripts/notices.mjs';
 import { privateGlobals } from './scripts/private-globals.mjs';
 
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const common = { bundle: true, minify: true, format: 'esm', outdir: 'dist', logLevel: 'warning', metafile: true };
 
 await rm('dist', { recursive: true, force: true });
@@ -17,12 +15,12 @@ const results = await Promise.all([
   // One split build: the editor and the command share chunks, and heavy libraries load on first use.
   build({
     ...common,
-    entryPoints: present({
+    entryPoints: {
       cli: 'src/cli/main.ts',
       extension: 'src/extension/main.ts',
       uninstall: 'src/connect/uninstall.ts',
       'index-worker': 'src/store/index-worker.ts',
-    }),
+    },
     platform: 'node',
     target: 'node20',
     splitting: true,
@@ -37,7 +35,7 @@ const results = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: present({ dashboard: 'webview-ui/main.tsx' }),
+    entryPoints: { dashboard: 'webview-ui/main.tsx' },
     target: 'es2022',
     loader: { '.ttf': 'file' },
     assetNames: '[name]',

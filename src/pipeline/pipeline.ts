@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Answer, collect, createCollector } from '../core/answer.ts';
 import type { CallRecord } from '../core/call.ts';
 import { GatewayError, messageOf, toGatewayError } from '../core/errors.ts';
-import type { EventFilter, EventStream } from '../core/events.ts';
+import type { EventFilter, EventStream, StreamEvent } from '../core/events.ts';
 import type { Log } from '../core/provider.ts';
 import { type ChatRequest, textOf } from '../core/request.ts';
 import type { CallLog } from '../core/storage.ts';
@@ -100,7 +100,7 @@ export function createPipeline(services: PipelineServices): Pipeline {
     const collector = createCollector();
     let opened: Opened | undefined;
 
-    async function audit(outcome: Outcome): Promise<void> {
+    async function audit(outcome: Outcome): Promise<CallRecord> {
       const record = toRecord(call, progress, collector.parts(), outcome);
       progress.record = record;
       await Promise.all([
@@ -109,6 +109,7 @@ export function createPipeline(services: PipelineServices): Pipeline {
       ]);
       if (outcome.finish && usesMemory(call, memory))
         memory.learn(record, call.caller, (request) => ask(request, 'memory', call, record.id));
+      return record;
     }
 
     let error: GatewayError | undefined;
@@ -120,8 +121,7 @@ export function createPipeline(services: PipelineServices): Pipeline {
         const restored = restore ? restore(batch) : batch;
         const shown = post ? await post(restored) : restored;
         const last = batch.at(-1);
-        if (last?.type === 'finish') await audit({ finish: last });
-        yield shown;
+        yield last?.type === 'finish' ? withUsage(shown, await audit({ finish: last })) : shown;
       }
       collector.answer();
     } catch (thrown) {
@@ -162,6 +162,13 @@ export function createPipeline(services: PipelineServices): Pipeline {
   };
 
   return { run, intern, complete };
+}
+
+/** Where the upstream reported no usage, the client gets the gateway's count, since agents compact by it. */
+function withUsage(batch: readonly StreamEvent[], { inputTokens, outputTokens }: CallRecord): readonly StreamEvent[] {
+  return batch.map((event) =>
+    event.type === 'finish' && !event.usage ? { ...event, usage: { inputTokens, outputTokens } } : event,
+  );
 }
 
 /** The record of a run whose events have been read to their end. */

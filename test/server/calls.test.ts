@@ -53,6 +53,14 @@ describe('a call', () => {
     assert.match(route.attempts[0].error, /Overloaded/);
   });
 
+  it("tells the client the gateway's own count when the upstream reports no usage", async () => {
+    const choices = [{ index: 0, message: { role: 'assistant', content: 'word '.repeat(100) }, finish_reason: 'stop' }];
+    const { gateway } = await gatewayForTest({}, (_, response) => sendJson(response, 200, { choices }));
+    const { usage } = await gateway.openai.chat.completions.create(chat('Hi'));
+    assert.ok(usage!.completion_tokens >= 100);
+    assert.equal(usage!.completion_tokens, (await lastCall(gateway)).outputTokens);
+  });
+
   it('slows the upstream for a client that does not read', async () => {
     const frame = `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: 'word '.repeat(2000) } }] })}\n\n`;
     let written = 0;
