@@ -57,12 +57,6 @@ const STALE_AFTER: Partial<Record<Subject, readonly (keyof Views)[]>> = {
 /** A quota window resets with no event. */
 const WALLET_POLL_MS = 60_000;
 
-/** In two steps, each short enough not to hold up the other extensions. */
-async function loadGateway(): Promise<typeof import('../host/member.ts')> {
-  await import('../config/schema.ts');
-  return import('../host/member.ts');
-}
-
 /** Joins the gateway once `ready` has resolved. */
 export function openSession(options: GatewayOptions, ready?: Promise<unknown>): Session {
   const changes = new EventEmitter<{ change: [Partial<Snapshot>] }>().setMaxListeners(0);
@@ -74,7 +68,7 @@ export function openSession(options: GatewayOptions, ready?: Promise<unknown>): 
     changes.emit('change', change);
   }
 
-  const member = Promise.all([loadGateway(), ready]).then(([{ joinGateway }]) =>
+  const member = Promise.all([import('../host/member.ts'), ready]).then(([{ joinGateway }]) =>
     joinGateway(options, (state) => {
       run.abort();
       run = new AbortController();

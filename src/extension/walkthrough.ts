@@ -3,6 +3,8 @@ import { EDITOR_CLIENT } from './editor-client.ts';
 import type { Extension } from './extension.ts';
 import type { Session, Snapshot } from './session.ts';
 
+const STEPS: Record<string, string> = { hasProviders: 'discover', hasClients: 'client', hasCalls: 'call' };
+
 /** What the welcome view goes by, and what ticks the walkthrough's steps off. */
 function progressOf({ state, models, clients, calls }: Snapshot): [name: string, value: unknown][] {
   return Object.entries({
@@ -13,15 +15,11 @@ function progressOf({ state, models, clients, calls }: Snapshot): [name: string,
   });
 }
 
-function setContext(name: string, value: unknown): Thenable<unknown> {
-  return vscode.commands.executeCommand('setContext', `llmGateway.${name}`, value);
-}
-
 export function publishProgress(session: Session): void {
   const published = new Map<string, unknown>();
   session.watch(['state', 'models', 'clients', 'calls'], (snapshot) => {
     for (const [name, value] of progressOf(snapshot)) {
-      if (published.get(name) !== value) void setContext(name, value);
+      if (published.get(name) !== value) void vscode.commands.executeCommand('setContext', `llmGateway.${name}`, value);
       published.set(name, value);
     }
   });
@@ -29,11 +27,11 @@ export function publishProgress(session: Session): void {
 
 /** The editor reads walkthroughs only as its welcome page first opens: too late to show ours, or to see earlier progress. */
 export async function getStarted({ context, session }: Extension): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-  await open();
-  await open();
-  for (const [name, value] of progressOf(session.snapshot())) {
-    if (value === true) await Promise.all([setContext(name, false), setContext(name, true)]);
+  const { executeCommand } = vscode.commands;
+  const walkthrough = `${context.extension.id}#start`;
+  await executeCommand('workbench.action.openWalkthrough', walkthrough);
+  await executeCommand('workbench.action.openWalkthrough', walkthrough);
+  for (const [name, done] of progressOf(session.snapshot())) {
+    if (done && STEPS[name]) await executeCommand('welcome.markStepComplete', `${walkthrough}#${STEPS[name]}`);
   }
 }

@@ -15,11 +15,10 @@ describe('a new user', () => {
   let window: Window;
   let gateway: Gateway;
   const written = async () => parse(await readFile(scene.profile.settingsFile, 'utf8'));
-  const step = (id: string) => window.page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
-  const ticked = (id: string) => step(id).locator('.complete').waitFor();
+  const ticked = (id: string) => window.step(id).locator('.complete').waitFor();
   async function takeStep(id: string, button: string) {
-    await step(id).locator('.step-title').click();
-    await step(id).getByText(button, { exact: true }).click();
+    await window.step(id).locator('.step-title').click();
+    await window.step(id).getByText(button, { exact: true }).click();
   }
   async function addServer(name: string, key: string) {
     await window.command('Add API Key');

@@ -84,4 +84,9 @@ describe('real clients through the real CLIs, from the installed extension', () 
     await panel.getByRole('button', { name: 'Open in diff editor' }).click();
     await page.locator('.monaco-diff-editor .modified').getByText('gone').waitFor();
   });
+
+  it('has ticked these steps off when the walkthrough first opens', async () => {
+    await window.command('Get Started');
+    for (const step of ['discover', 'client', 'call']) await window.step(step).locator('.complete').waitFor();
+  });
 });

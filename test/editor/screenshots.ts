@@ -77,7 +77,7 @@ try {
     },
     async walkthrough() {
       await window.command('Get Started');
-      await page.locator('.getting-started-step').first().waitFor();
+      await window.step('discover').locator('.complete').waitFor();
     },
   };
   for (const [look, theme] of Object.entries(THEMES)) {

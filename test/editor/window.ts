@@ -34,6 +34,7 @@ export function windowOf(page: Page, hostPid: number) {
     notification,
     run,
     panel: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    step: (id: string) => page.locator(`.getting-started-step[data-step-id$="#${id}"]`),
     dialog: page.locator('.monaco-dialog-box'),
     command: (title: string) => run(`LLM Gateway: ${title}`),
     statusShows: (hasText: string | RegExp) => status.filter({ hasText }).waitFor(),

@@ -87,7 +87,9 @@ describe('several windows', () => {
 
     await owner.status.click();
     await Promise.all([owner, guest].map((window) => window.statusShows('work/small')));
+    const events = await gateway.request('GET', '/api/dashboard/events');
     await guest.command('Restart');
+    await events.text().catch(() => undefined);
     await served('Restarted');
     await guest.panel.getByRole('option', { name: /Restarted/ }).waitFor();
     await owner.command('Show Log');
@@ -96,7 +98,8 @@ describe('several windows', () => {
 
   /** After a stop either window may have started it, so the test asks. */
   async function sortRoles() {
-    if (await (await guest.tooltip()).getByText('This window serves').count()) [owner, guest] = [guest, owner];
+    const place = await (await guest.tooltip()).getByText(/serves/).innerText();
+    if (place.startsWith('This')) [owner, guest] = [guest, owner];
   }
 
   it('take over when the owner closes, also across an update', async () => {
