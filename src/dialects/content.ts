@@ -4,7 +4,7 @@ import { GatewayError } from '../core/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import type { Cacheable, ChatRequest, MediaSource, Message, Part, TextPart, ToolResultPart } from '../core/request.ts';
 import { defined, type Known, unknownFields, withExtra } from './extras.ts';
-import { each, insideOptional, invalid, optional } from './fields.ts';
+import { each, insideOptional, invalid, optional, required } from './fields.ts';
 
 export type Content = ToolResultPart['content'][number];
 
@@ -46,9 +46,19 @@ export function cacheControl({ cache }: Cacheable): JsonObject | undefined {
   return cache && { type: 'ephemeral', ...cache };
 }
 
-export function sourceOfUrl(url: string): MediaSource {
+export function isTextFile(mediaType: string): boolean {
+  return /^text\/|[/+-](json|xml|yaml|javascript)$/.test(mediaType);
+}
+
+function sourceOfUrl(url: string): MediaSource {
   const [head, mediaType] = /^data:([^;,]+)[^,]*;base64,/i.exec(url.slice(0, 256)) ?? [];
   return head && mediaType ? { type: 'base64', mediaType, data: url.slice(head.length) } : { type: 'url', url };
+}
+
+export function decodeUrl(wire: JsonObject, key: string): MediaSource {
+  const url = required(wire, key, 'name');
+  if (!/^[a-z][\w+.-]+:/i.test(url.slice(0, 32))) throw invalid(key, 'expected a link or a data URL');
+  return sourceOfUrl(url);
 }
 
 /** OpenAI takes a file as a data URL or as the bare base64 of a PDF. */

@@ -23,13 +23,22 @@ function tooLong(): never {
 
 function decoding(feed: (text: string) => void): Splitter {
   const decoder = new StringDecoder();
-  return { push: (bytes) => feed(decoder.write(bytes)), end: () => feed('\n\n') };
+  let begun = false;
+  return {
+    push(bytes) {
+      const text = decoder.write(bytes);
+      // A byte-order mark would hide the first event.
+      feed(begun ? text : text.replace(/^\ufeff/, ''));
+      begun ||= text !== '';
+    },
+    end: () => feed('\n\n'),
+  };
 }
 
 export const serverSentEvents: Framing = (onFrame) => {
   const parser = createParser({
     maxBufferSize: MAX_FRAME_CHARACTERS,
-    onEvent: ({ data }) => data && onFrame(data),
+    onEvent: ({ event, data }) => data && event !== 'ping' && onFrame(data),
     onError: ({ type }) => type === 'max-buffer-size-exceeded' && tooLong(),
   });
   return decoding(parser.feed);

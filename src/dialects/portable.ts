@@ -1,10 +1,11 @@
 // Takes out of a request what only its own dialect understands. What is merely lost is named in `dropped`; what
 // the answer depends on is refused.
-import type { JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { memoize } from '../core/memo.ts';
 import type { Cacheable, ChatRequest, Message, Part, Tool } from '../core/request.ts';
+import { decodeContentBlock } from './anthropic/blocks.ts';
 import { isBillingHeader } from './billing-header.ts';
-import { type Content, unsupported } from './content.ts';
+import { type Content, decodeContent, isTextFile, unsupported } from './content.ts';
 import { objectAt } from './extras.ts';
 
 /** Book-keeping, and fields whose meaning the neutral request also carries. */
@@ -13,14 +14,17 @@ const NO_LOSS = new Set(
   previous_response_id execution`.split(/\s+/),
 );
 const ESSENTIAL = new Set(['functions', 'audio', 'conversation', 'prompt', 'mcp_servers', 'web_search_options']);
-const INNER_SETTINGS = new Set(['function', 'custom', 'image_url', 'reasoning', 'text', 'output_config']);
-const TEXT_FILE = /^text\/|[/+-](json|xml|yaml|javascript)$/;
+const INNER_SETTINGS = new Set(
+  'function custom image_url reasoning text format output_config response_format json_schema'.split(' '),
+);
+/** Vendors refuse a blank turn, and without it the model would go on with its own last answer. */
+const BLANK_TURN: Part = { type: 'text', text: '(empty)' };
 
-function reportFields(extra: JsonObject | undefined, dropped: Set<string>): void {
+function reportFields(extra: JsonObject | undefined, dropped: Set<string>, path = ''): void {
   for (const [key, value] of Object.entries(extra ?? {})) {
     if (value === null || NO_LOSS.has(key)) continue;
-    const inner = INNER_SETTINGS.has(key) && objectAt(extra, key);
-    for (const name of inner ? Object.keys(inner).map((field) => `${key}.${field}`) : [key]) dropped.add(name);
+    if (INNER_SETTINGS.has(key) && isObject(value)) reportFields(value, dropped, `${path}${key}.`);
+    else dropped.add(path + key);
   }
 }
 
@@ -32,30 +36,35 @@ function bare<Value extends Cacheable>(value: Value, dropped: Set<string>): Valu
 }
 
 /** The blocks of the user's side that are text at heart. Any other is something that the model would not see. */
-function nativeAsText(block: JsonObject): Content {
-  const source = objectAt(block, 'source');
-  if (source?.type === 'text' && typeof source.data === 'string') return { type: 'text', text: source.data };
-  if (source?.type === 'content' || block.type === 'search_result' || block.type === 'tool_reference') {
-    return { type: 'text', text: JSON.stringify(block) };
+function nativeContent(block: JsonObject, dropped: Set<string>): Content[] {
+  if (block.citations) dropped.add('citations');
+  if (block.type === 'search_result' || block.type === 'tool_reference') {
+    return [{ type: 'text', text: JSON.stringify(block) }];
   }
-  throw unsupported(`content of the type "${block.type}" in the form that the client's API gives it`);
+  const source = objectAt(block, 'source');
+  if (source?.type !== 'text' && source?.type !== 'content') {
+    throw unsupported(`content of the type "${block.type}" in the form that the client's API gives it`);
+  }
+  const heading = [block.title, block.context].filter((text) => typeof text === 'string');
+  const body = decodeContent(source, source.type === 'text' ? 'data' : 'content', decodeContentBlock);
+  return [...heading.map((text): Content => ({ type: 'text', text })), ...body];
 }
 
 /** Most vendors take no file but a PDF. */
 function inlined(part: Content): Content {
-  if (part.type !== 'file' || part.source.type === 'url' || !TEXT_FILE.test(part.source.mediaType)) return part;
+  if (part.type !== 'file' || part.source.type === 'url' || !isTextFile(part.source.mediaType)) return part;
   const text = Buffer.from(part.source.data, 'base64').toString();
   return { type: 'text', text: part.name ? `${part.name}:\n${text}` : text };
 }
 
 function portableParts({ role, parts }: Message, dropped: Set<string>): Part[] {
-  const content = (part: Content): Content =>
-    part.type === 'native' ? nativeAsText(part.block) : inlined(bare(part, dropped));
+  const content = (part: Content): Content[] =>
+    part.type === 'native' ? nativeContent(part.block, dropped).flatMap(content) : [inlined(bare(part, dropped))];
   return parts.flatMap((part): Part[] => {
-    if (part.type === 'tool_result') return [{ ...bare(part, dropped), content: part.content.map(content) }];
-    if (part.type === 'file') return [content(part)];
+    if (part.type === 'tool_result') return [{ ...bare(part, dropped), content: part.content.flatMap(content) }];
+    if (part.type === 'file') return content(part);
     if (part.type !== 'native') return part.type === 'text' && !part.text ? [] : [bare(part, dropped)];
-    if (role === 'user') return [content(part)];
+    if (role === 'user') return content(part);
     if (part.block.type !== 'additional_tools') dropped.add(String(part.block.type));
     return [];
   });
@@ -76,10 +85,11 @@ function remembered<Value extends object>(
   };
 }
 
-const portableMessage = remembered<Message>((message, dropped) => ({
-  ...bare(message, dropped),
-  parts: portableParts(message, dropped),
-}));
+const portableMessage = remembered<Message>((message, dropped) => {
+  const parts = portableParts(message, dropped);
+  const blank = message.role === 'user' && parts.every((part) => part.type === 'text' && !/\S/.test(part.text));
+  return { ...bare(message, dropped), parts: blank ? [BLANK_TURN] : parts };
+});
 
 const portableTools = remembered<readonly Tool[]>((tools, dropped) =>
   tools.flatMap((tool) => {
@@ -110,7 +120,5 @@ export function portableRequest(request: ChatRequest, dropped: Set<string>): Cha
   const portable = (messages: readonly Message[]): Message[] =>
     messages.map((message) => portableMessage(message, dropped)).filter(({ parts }) => parts.length);
   const system = portable(request.system.filter((message) => !isBillingHeader(message)));
-  const messages = portable(request.messages);
-  const choice = tools.length ? undefined : { toolChoice: undefined, parallelToolCalls: undefined };
-  return { ...request, ...choice, extra: undefined, betas: undefined, system, messages, tools };
+  return { ...request, extra: undefined, betas: undefined, system, messages: portable(request.messages), tools };
 }

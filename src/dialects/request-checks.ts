@@ -7,11 +7,15 @@ export function decodeRandomness(body: JsonObject): Pick<ChatRequest, 'temperatu
   return { temperature: atMost(2, body, 'temperature', 'number'), topP: atMost(1, body, 'top_p', 'number') };
 }
 
+/** A stored prompt and an MCP server bring tools that only the vendor sees. */
+export function hasHiddenTools({ extra }: ChatRequest): boolean {
+  return Boolean(extra?.prompt || extra?.mcp_servers);
+}
+
 /** Fails where a call is forced that no declared tool could answer. */
 export function checkToolChoice(request: ChatRequest): ChatRequest {
-  const { toolChoice, tools, extra } = request;
-  // These bring tools that only the vendor sees.
-  if (extra?.prompt || extra?.mcp_servers) return request;
+  const { toolChoice, tools } = request;
+  if (hasHiddenTools(request)) return request;
   if (toolChoice === 'required' && !tools.length)
     throw invalid('tool_choice', 'it forces a call, but there are no tools');
   if (typeof toolChoice === 'object' && !tools.some(({ name }) => name === toolChoice.name)) {

@@ -12,6 +12,7 @@ import { OPENAI_REASONING_MODEL, withKnownTraits } from './known-models.ts';
 import { portableRequest } from './portable.ts';
 import { reasoningRecorder } from './reasoning-memory.ts';
 import { conversationBody, wellFormedJson } from './request-body.ts';
+import { hasHiddenTools } from './request-checks.ts';
 import { stopFilter } from './stop-sequences.ts';
 import { nameRestorer } from './tool-names.ts';
 import { decodeErrorBody } from './upstream-errors.ts';
@@ -57,6 +58,9 @@ function withoutSampling(request: ChatRequest, dropped: Set<string>): ChatReques
 function fitModel(given: ChatRequest, model: ModelInfo, dropped: Set<string>): ChatRequest {
   let request = model.reasoning === false ? withoutReasoning(given, dropped) : given;
   if (model.temperature === false) request = withoutSampling(request, dropped);
+  if (!request.tools.length && !hasHiddenTools(request)) {
+    request = { ...request, toolChoice: undefined, parallelToolCalls: undefined };
+  }
   const ceiling = model.maxOutputTokens;
   return ceiling && (request.maxTokens ?? 0) > ceiling ? { ...request, maxTokens: ceiling } : request;
 }

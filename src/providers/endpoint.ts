@@ -167,6 +167,8 @@ export function createEndpoint(options: EndpointOptions): Endpoint {
           connection: 'keep-alive',
           'user-agent': 'adaptive-llm-gateway',
           'content-type': 'application/json',
+          // Without it, a server is free to compress.
+          'accept-encoding': 'identity',
           ...call.headers,
           ...keyHeaders(),
           ...options.headers,

@@ -6,7 +6,7 @@ import type { CallContext } from '../core/provider.ts';
 import type { ChatRequest } from '../core/request.ts';
 import type { Quirks, UpstreamDialect } from '../dialects/dialect.ts';
 import { type Endpoint, MAX_ANSWER_BYTES, parseAnswer } from './endpoint.ts';
-import { readBody, tooLong } from './transport.ts';
+import { readBody } from './transport.ts';
 
 const DRAIN_MS = 5000;
 
@@ -50,10 +50,7 @@ export async function* converse(
       return;
     }
     const decoder = exchange.streamDecoder();
-    let size = 0;
     for await (const chunk of response.iterator({ destroyOnReturn: false })) {
-      size += chunk.length;
-      if (size > MAX_ANSWER_BYTES) throw tooLong(MAX_ANSWER_BYTES);
       const batch = decoder.push(chunk);
       finished = batch.at(-1)?.type === 'finish';
       yield batch;

@@ -92,6 +92,6 @@ export function readBody(response: IncomingMessage, limit: number): Promise<Buff
   });
 }
 
-export function tooLong(limit: number): GatewayError {
+function tooLong(limit: number): GatewayError {
   return new GatewayError('upstream', `The upstream's answer is longer than ${limit / 2 ** 20} MB.`);
 }

@@ -32,6 +32,7 @@ const FAULTS: Record<ClientName, Record<string, object>> = {
     instructions: { instructions: 7 },
     'input[0].role': { input: said('Hi.', 'tool') },
     'input[0].content[0].text': { input: said([{ type: 'input_text' }]) },
+    'input[0].content[0].image_url': { input: said([{ type: 'input_image', image_url: 'cat.png' }]) },
     'input[0].call_id': { input: [{ type: 'function_call', name: 'read', arguments: '{}' }] },
     'input[0].output': { input: [{ type: 'function_call_output', call_id: 'a', output: {} }] },
     'input[0].tools[0].tools[0].name': {
@@ -54,6 +55,8 @@ const FAULTS: Record<ClientName, Record<string, object>> = {
     'messages[0].content[0].input': {
       messages: said([{ type: 'tool_use', id: 'a', name: 'read', input: '{}' }], 'assistant'),
     },
+    'messages[0].content[0].type': { messages: said([{ type: 'tool_result', tool_use_id: 'a' }], 'assistant') },
+    'messages[0].content[1].type': { messages: said([{ type: 'text', text: 'a' }, { type: 'tool_use' }]) },
     'tools[0].input_schema': { tools: [{ name: 'read' }] },
     'tool_choice.name': { tool_choice: { type: 'tool' } },
     max_tokens: { max_tokens: undefined },
@@ -90,8 +93,11 @@ describe('a bad request', () => {
   });
 
   it('that would reach another API with no message left gets a 400', async () => {
-    assert.equal((await rig.refused('chat', 'anthropic/large', { messages: said('') })).error.param, 'messages');
-    assert.equal((await rig.refused('responses', 'chat/large', { input: '' })).error.param, 'input');
+    assert.equal(
+      (await rig.refused('chat', 'anthropic/large', { messages: said('', 'system') })).error.param,
+      'messages',
+    );
+    assert.equal((await rig.refused('responses', 'chat/large', { input: said('', 'system') })).error.param, 'input');
   });
 
   it('that is no object gets a 400 that says so', async () => {

@@ -185,6 +185,13 @@ describe('a history on its way to another vendor', () => {
     assert.deepEqual((await sentTo('ollama')).messages[2].images, ['iVBORw0K']);
   });
 
+  it("still ends with the user's turn where that is blank", async () => {
+    for (const blank of ['', ' ']) {
+      const messages = [user('Go.'), { role: 'assistant', content: 'Done.' }, user(blank)];
+      assert.deepEqual((await rig.call('chat', 'anthropic/large', { messages })).sent.messages[2], user('(empty)'));
+    }
+  });
+
   it('has no half of a character, which vendors refuse', async () => {
     const { sent } = await rig.call('chat', 'anthropic/large', {
       messages: [user('Cut \ud83d, whole 🙂, spelled \\ud83d')],

@@ -238,6 +238,35 @@ describe("a request's settings", () => {
     }
   });
 
+  it("give the model a document's title, and its image as an image", async () => {
+    const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: PNG } };
+    const sentFor = (source: object) =>
+      rig.call('anthropic', 'chat/large', {
+        messages: said({ type: 'document', title: 'Plan', citations: { enabled: true }, source }),
+      });
+    const { sent, dropped } = await sentFor({ type: 'text', media_type: 'text/plain', data: 'Go.' });
+    assert.deepEqual([sent.messages[0].content, dropped], ['Plan\n\nGo.', ['citations']]);
+    assert.equal(
+      (await sentFor({ type: 'content', content: [image] })).sent.messages[0].content[1].image_url.url,
+      PNG_URL,
+    );
+  });
+
+  it('are named exactly where only a part of one is lost', async () => {
+    const response_format = { type: 'json_schema', json_schema: { name: 'a', description: 'A path.', schema: SCHEMA } };
+    const { dropped } = await rig.call('chat', 'anthropic/large', { response_format });
+    assert.deepEqual(dropped, ['response_format.json_schema.description']);
+  });
+
+  it('for tools are left out with an empty list of tools', async () => {
+    const { sent } = await rig.call('chat', 'chat/large', {
+      tools: [],
+      tool_choice: 'auto',
+      parallel_tool_calls: true,
+    });
+    assert.deepEqual(Object.keys(sent), ['model', 'messages']);
+  });
+
   it('give a text file to the model as text', async () => {
     const input = said({ type: 'input_file', filename: 'a.csv', file_data: `data:text/csv;base64,${btoa('a,b')}` });
     assert.equal((await rig.call('responses', 'anthropic/large', { input })).sent.messages[0].content, 'a.csv:\na,b');

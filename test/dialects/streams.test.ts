@@ -103,6 +103,12 @@ describe("an upstream's stream", () => {
     );
   });
 
+  it('loses nothing to a byte-order mark or to a ping that is not JSON', async () => {
+    const mark = [...Buffer.from('\ufeff')].map((byte) => Uint8Array.of(byte));
+    streamOf([...mark, chunk({ content: 'One' }), 'event: ping\ndata: ping\n\n', chunk({ content: ' two' }, 'stop')]);
+    assert.equal((await SDKS.chat.ask(rig.gateway, 'chat/large', question, true)).text, 'One two');
+  });
+
   it('is a failure where its finish reason says so', async () => {
     for (const reason of ['insufficient_system_resource', 'function_call_filter: MALFORMED_FUNCTION_CALL']) {
       streamOf([chunk({ content: 'One' }), chunk({}, reason), DONE]);

@@ -37,6 +37,7 @@ describe('the API for web clients', () => {
     const content = [
       { type: 'text', text: 'Here.', annotations: { priority: 1 } },
       { type: 'image', data: 'AAAA', mimeType: 'image/png' },
+      { type: 'resource', resource: { uri: 'file:///a.csv', mimeType: 'text/csv', blob: btoa('cat,1') } },
     ];
     const second = await ask([
       ...messages,
@@ -45,6 +46,7 @@ describe('the API for web clients', () => {
     ]);
     assert.deepEqual([second.stop_reason, second.content[0].text], ['end_turn', 'A cat.']);
     assert.match(upstream.requests[1]!.raw, /"image_url":\{"url":"data:image\/png;base64,AAAA"/);
+    assert.match(upstream.requests[1]!.raw, /cat,1/);
   });
 
   it('takes its defaults from variables', async () => {
@@ -55,7 +57,7 @@ describe('the API for web clients', () => {
       LLM_API_TEMPERATURE: '0.2',
     };
     const { gateway, upstream } = await gatewayForTest({}, undefined, { env });
-    await gateway.json('POST', '/api/llm/chat', { messages });
+    await gateway.json('POST', '/api/llm/chat', { messages, provider: null, model: null, tools: null });
     const { body, raw } = upstream.requests[0]!;
     assert.deepEqual([body.model, body.temperature, raw.includes('tokens":99')], ['small', 0.2, true]);
   });

@@ -9,11 +9,12 @@ import {
   type Content,
   cacheControl,
   decodeContent,
+  decodeUrl,
   plainText,
   unsupported,
 } from '../content.ts';
 import { defined, type Known, known, merge } from '../extras.ts';
-import { inside, optional, required } from '../fields.ts';
+import { inside, invalid, optional, required } from '../fields.ts';
 import { safeName } from '../tool-names.ts';
 
 export const cacheable = (fields: string): Known => known(fields, { cache_control: known('type ttl') });
@@ -26,7 +27,7 @@ const TOOL_USE = cacheable('type id name input');
 const TOOL_RESULT = cacheable('type tool_use_id content is_error');
 
 function decodeSource(wire: JsonObject): MediaSource | undefined {
-  if (wire.type === 'url') return { type: 'url', url: required(wire, 'url', 'name') };
+  if (wire.type === 'url') return decodeUrl(wire, 'url');
   if (wire.type !== 'base64') return undefined;
   return { type: 'base64', mediaType: required(wire, 'media_type', 'name'), data: required(wire, 'data', 'string') };
 }
@@ -36,7 +37,7 @@ export function decodeText(block: JsonObject): Content & AnswerPart {
   return annotated({ type: 'text', text: required(block, 'text', 'string') }, block, TEXT);
 }
 
-function decodeContentBlock(block: JsonObject): Content {
+export function decodeContentBlock(block: JsonObject): Content {
   const source = (block.type === 'image' || block.type === 'document') && inside(block, 'source', decodeSource);
   if (!source) return decodeText(block);
   const name = optional(block, 'title', 'string');
@@ -63,12 +64,15 @@ export function decodeAnswerBlock(block: JsonObject): AnswerPart {
       const seal = { issuer: 'anthropic', data: required(block, 'data', 'string'), encrypted: true } as const;
       return annotated({ type: 'reasoning', text: '', seal }, block, REDACTED);
     }
+    case 'tool_result':
+      throw invalid('type', "a tool_result belongs in a user's message");
     default:
       return decodeText(block);
   }
 }
 
 export function decodeUserBlock(block: JsonObject): Part {
+  if (block.type === 'tool_use') throw invalid('type', "a tool_use belongs in an assistant's message");
   if (block.type !== 'tool_result') return decodeContentBlock(block);
   const result = defined({
     type: 'tool_result',

@@ -14,10 +14,10 @@ import {
   bothResults,
   type Content,
   decodeContent,
+  decodeUrl,
   joinTurns,
   NO_PARAMETERS,
   sourceOfFile,
-  sourceOfUrl,
   splitSystem,
 } from '../content.ts';
 import { decodeEffort } from '../effort.ts';
@@ -63,7 +63,7 @@ function decodeBlock(block: JsonObject): Content {
   const type = required(block, 'type', 'name');
   if (type === 'text') return annotated({ type, text: required(block, 'text', 'string') }, block, TEXT);
   if (type === 'image_url') {
-    const source = inside(block, type, (image) => sourceOfUrl(required(image, 'url', 'name')));
+    const source = inside(block, type, (image) => decodeUrl(image, 'url'));
     return annotated({ type: 'image', source }, block, IMAGE);
   }
   if (type === 'input_audio') {

@@ -2,7 +2,7 @@
 import type { AnswerPart } from '../../core/events.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Message, ReasoningPart, TextPart, ToolCallPart } from '../../core/request.ts';
-import { type Content, decodeContent, sourceOfFile, sourceOfUrl } from '../content.ts';
+import { type Content, decodeContent, decodeUrl, sourceOfFile } from '../content.ts';
 import { defined, type Known, known, unknownFields, unlessEmpty, withExtra } from '../extras.ts';
 import { each, invalid, oneOf, optional, required } from '../fields.ts';
 import { freeformArguments } from '../freeform.ts';
@@ -38,10 +38,10 @@ function decodeBlock(block: JsonObject): Content {
     return withExtra({ type: 'text', text: required(block, 'text', 'string') }, unknownFields(block, TEXT));
   }
   if ((type !== 'input_image' && type !== 'input_file') || block.file_id) return { type: 'native', block };
-  const link = type === 'input_image' ? required(block, 'image_url', 'name') : optional(block, 'file_url', 'name');
+  const link = type === 'input_image' ? 'image_url' : block.file_url != null && 'file_url';
   const media = defined({
     type: type === 'input_image' ? 'image' : 'file',
-    source: link ? sourceOfUrl(link) : sourceOfFile(required(block, 'file_data', 'name')),
+    source: link ? decodeUrl(block, link) : sourceOfFile(required(block, 'file_data', 'name')),
     name: optional(block, 'filename', 'string'),
   });
   return withExtra(media, unknownFields(block, MEDIA));

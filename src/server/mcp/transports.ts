@@ -50,7 +50,7 @@ export function createMcpTransports(services: Services): McpTransports {
       );
     }
     const header = headerReader(c);
-    const id = header('mcp-session-id') ?? c.req.query('session') ?? randomUUID();
+    const id = header('mcp-session-id') ?? encodeURIComponent(c.req.query('session') ?? randomUUID());
     // A page's bare `fetch` names no event stream, which the SDK would refuse; it gets plain JSON.
     const enableJsonResponse = !header('accept')?.includes('text/event-stream');
     const headers = new Headers({

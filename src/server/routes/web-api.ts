@@ -3,20 +3,22 @@ import { GatewayError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/near.ts';
 import { anthropic } from '../../dialects/anthropic/index.ts';
+import { isTextFile } from '../../dialects/content.ts';
 import type { ModelView, ProviderView } from '../api.ts';
 import { readInput } from '../body.ts';
 import { modelsView } from '../models-view.ts';
 import { callFrom, headerReader, serveWhole } from '../serve-call.ts';
 import type { App, Ctx, Services } from '../services.ts';
 
+/** A page's unset choice is as often null as left out. */
+const optionalText = z.string().nullish();
+
 const chatInput = z.strictObject({
   messages: z.array(z.looseObject({})),
-  system: z.string().optional(),
-  tools: z
-    .array(z.object({ name: z.string(), description: z.string().optional(), inputSchema: z.looseObject({}) }))
-    .default([]),
-  provider: z.string().optional(),
-  model: z.string().optional(),
+  system: optionalText,
+  tools: z.array(z.object({ name: z.string(), description: optionalText, inputSchema: z.looseObject({}) })).nullish(),
+  provider: optionalText,
+  model: optionalText,
 });
 
 const chats = ({ operations }: ModelView): boolean => operations?.includes('chat') ?? true;
@@ -45,7 +47,7 @@ export function webApiRoutes(app: App, services: Services): void {
     return { providers, provider: provider ?? found?.provider, model: found?.name ?? wanted ?? 'default' };
   }
 
-  async function modelId(c: Ctx, wanted: { readonly provider?: string; readonly model?: string }): Promise<string> {
+  async function modelId(c: Ctx, wanted: Pick<z.output<typeof chatInput>, 'provider' | 'model'>): Promise<string> {
     const usual = await defaults(c);
     const provider = wanted.provider || usual.provider;
     if (!provider || (wanted.model && !wanted.provider && !config.current().webApi.provider))
@@ -90,9 +92,7 @@ export function webApiRoutes(app: App, services: Services): void {
       max_tokens: maxTokens,
       system,
       messages: messages.map(withAnthropicResults),
-      tools: tools.length
-        ? tools.map(({ inputSchema, ...tool }) => ({ ...tool, input_schema: inputSchema }))
-        : undefined,
+      tools: tools?.map(({ inputSchema, ...tool }) => ({ ...tool, input_schema: inputSchema })),
     };
     const request = anthropic.decodeRequest(body, headerReader(c));
     const run = pipeline.run({ ...callFrom(c, 'web', request), usualTemperature: temperature });
@@ -121,6 +121,9 @@ function fromMcp(item: unknown): unknown {
   if (!isObject(item) || 'source' in item) return item;
   const { text, data, blob, mimeType } = isObject(item.resource) ? item.resource : item;
   if (item.type === 'text' || typeof text === 'string') return { type: 'text', text };
+  if (typeof blob === 'string' && isTextFile(String(mimeType))) {
+    return { type: 'text', text: Buffer.from(blob, 'base64').toString() };
+  }
   const source = { type: 'base64', media_type: mimeType, data: data ?? blob };
   if (source.data && String(mimeType).startsWith('image/')) return { type: 'image', source };
   if (source.data && mimeType === 'application/pdf') return { type: 'document', source };
