@@ -90,6 +90,7 @@ const FOUND: Record<string, string[]> = {
     ...['STRIPE_KEY=', 'SECRET_KEY_BASE=', 'API_KEY_2='].map((name) => `${name}«${tokenOf('', 32)}»\n`),
     ...NAMED.map((line) => line.replace('…', `«${PASSWORD}»`)),
     "SECRET_KEY = '«k#8w!z@3v$(0q^x&7m)r2+e5_t9u»'",
+    '  POSTGRES_PASSWORD: «correcthorse»\n',
     'JWT_SECRET=«supersecretvalue»',
     'DB_PASSWORD="«it\'s a long phrase»"',
     'db.password=«mypass123»',
@@ -150,6 +151,17 @@ describe('finding personal data', () => {
       const hidden = inspect(text).findings.map(({ start, end }) => text.slice(start, end));
       assert.deepEqual(hidden, PEM_LINES, margin);
     }
+  });
+
+  it("reads a tool argument's name, whatever signs its value holds", () => {
+    const call = {
+      type: 'tool_call',
+      id: 'c',
+      name: 'login',
+      arguments: JSON.stringify({ password: 'Xk9"mq2Lw\\' }),
+    } as const;
+    const { redacted } = guardsWith().screenMessages({ role: 'assistant', parts: [call] });
+    assert.deepEqual(redacted.messages[0]!.parts, [{ ...call, arguments: '{"password":"<API_KEY_001>"}' }]);
   });
 
   it('finds a term however its accents are written', () => {

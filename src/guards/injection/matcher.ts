@@ -1,5 +1,6 @@
+import { eachMatchAt } from '../pii/finding.ts';
 import { eachFolded, type Folded, SPACE } from './fold.ts';
-import type { Phrase, Rule } from './rule.ts';
+import { MARKUP_SIGNS, type Phrase, type Rule } from './rule.ts';
 import { createWords, mayStart, someWord, type Words } from './words.ts';
 
 /** Adds the rules that a text matches. */
@@ -25,8 +26,7 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
     ),
   );
   const withMarkup = rules.filter(({ markup }) => markup);
-  // One pass rules out all markup in most texts.
-  const anyMarkup = new RegExp(withMarkup.map(({ markup }) => markup?.source).join('|'), 'i');
+  const anyMarkup = new RegExp(withMarkup.map(({ markup }) => markup?.source).join('|'), 'iy');
   let completed: Rule[] = [];
 
   function tryRest(text: Uint8Array, end: number, candidates: readonly Candidate[]): boolean {
@@ -45,8 +45,18 @@ export function createMatcher(rules: readonly Rule[]): Matcher {
     }
   }
 
+  function findMarkup(written: string): Set<Rule> {
+    const found = new Set<Rule>();
+    for (const sign of MARKUP_SIGNS) {
+      eachMatchAt(sign, anyMarkup, written, ([match]) => {
+        for (const rule of withMarkup) if (rule.markup?.test(match)) found.add(rule);
+      });
+    }
+    return found;
+  }
+
   return (written, isDocument, matched) => {
-    const found = new Set(anyMarkup.test(written) ? withMarkup.filter(({ markup }) => markup?.test(written)) : []);
+    const found = findMarkup(written);
     eachFolded(written, (window) => findPhrases(window, found));
     for (const rule of found) if (isDocument || !rule.onlyInDocuments) matched.add(rule);
   };

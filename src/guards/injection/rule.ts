@@ -24,9 +24,11 @@ export interface Rule {
   /** For what is ordinary from the user, but not from a tool result, a file or a tool's description. */
   readonly onlyInDocuments?: boolean;
   readonly phrases?: readonly Phrase[];
-  /** Markup, which is matched as it was written. */
+  /** Markup, which is matched as it was written. It begins with one of `MARKUP_SIGNS`. */
   readonly markup?: RegExp;
 }
+
+export const MARKUP_SIGNS: readonly string[] = ['<', '[', '!', '#', '\udb40'];
 
 export const near = (words: string): Near => ({ near: words });
 export const maybe = (words: string): Repeat => ({ words, most: 1 });

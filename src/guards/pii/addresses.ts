@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { ESCAPE, eachMatch, type Finding, follows, matchesAt, startsWord } from './finding.ts';
+import { ESCAPE, eachMatchAt, type Finding, follows, matchesAt, startsWord } from './finding.ts';
 
 const LETTER = 'A-Za-zÀ-ÖØ-öø-ɏ';
 const ESCAPED_LETTER = String.raw`\\u0(?:0[C-Fc-f]|1[\dA-Fa-f])[\dA-Fa-f]`;
@@ -7,7 +7,7 @@ const ESCAPED_LETTER = String.raw`\\u0(?:0[C-Fc-f]|1[\dA-Fa-f])[\dA-Fa-f]`;
 const TOP_LEVEL = String.raw`(?:xn--[a-z\d]{2,24}|com|org|net|de|(?:[A-Za-z][a-z]{1,23}|[A-Z]{2,24})(?!\())`;
 const AT_DOMAIN = new RegExp(
   `(?:@|%40)((?:(?:[${LETTER}\\d-]|${ESCAPED_LETTER}){1,63}\\.){1,8}${TOP_LEVEL})(?![${LETTER}\\d])`,
-  'g',
+  'y',
 );
 const MAILBOX = new RegExp(
   `(?<=((?:${ESCAPED_LETTER}|[${LETTER}\\d_])(?:${ESCAPED_LETTER}|[${LETTER}\\w.+'-]){0,63}))`,
@@ -22,14 +22,14 @@ const URL_USER = /(?<=:\\?\/\\?\/[^\s/:,"']{0,64}:[^\s/,"']{0,128})|(?<=:\/\/)(?
 const REMOTE_PATH = /:[\w~.-]{0,64}\//y;
 
 export function findEmails(text: string, findings: Finding[]): void {
-  if (!text.includes('@') && !text.includes('%40')) return;
-  eachMatch(AT_DOMAIN, text, ({ 0: match, 1: domain = '', index: at }) => {
+  function visit({ 0: match, 1: domain = '', index: at }: RegExpExecArray): void {
     const start = mailboxStart(text, at);
     const end = at + match.length;
     if (start === at || CODE_MAILBOX.test(text.slice(start, at)) || VERSION_OR_FILE.test(domain)) return;
     if (matchesAt(URL_USER, text, start) || matchesAt(REMOTE_PATH, text, end)) return;
     findings.push({ type: 'EMAIL', start, end });
-  });
+  }
+  for (const sign of ['@', '%40']) eachMatchAt(sign, AT_DOMAIN, text, visit);
 }
 
 function mailboxStart(text: string, at: number): number {
@@ -42,7 +42,7 @@ function mailboxStart(text: string, at: number): number {
   return start + (STRING_PREFIX.exec(mailbox)?.[0].length ?? 0);
 }
 
-const DOTTED_QUAD = /\.(?<=(\d{1,3})\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?!\w|\.\d)/g;
+const DOTTED_QUAD = /\.(?<=(\d{1,3})\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?!\w|\.\d)/y;
 /** This machine, link-local, the documentation ranges, multicast, masks, and whole networks. */
 const NOBODY_V4 = /^(?:0|127|169\.254|192\.0\.2|198\.51\.100|203\.0\.113|22[4-9]|23\d|255)\.|\.0$/;
 /** Object identifiers of cryptography and SNMP. */
@@ -56,7 +56,7 @@ const LOW = 30;
 const NETWORK_WORDS = /(?:\b|_)(?:ip|ipv4|host|addr|address|adresse|ping|ssh|gateway|dns)|server|:\/\/$/i;
 
 export function findIpv4(text: string, findings: Finding[]): void {
-  eachMatch(DOTTED_QUAD, text, ({ 0: rest, 1: first = '', index }) => {
+  eachMatchAt('.', DOTTED_QUAD, text, ({ 0: rest, 1: first = '', index }) => {
     const address = first + rest;
     const start = index - first.length;
     if (!isIPv4(address) || NOBODY_V4.test(address) || OID.test(address) || !startsWord(text, start)) return;
@@ -74,13 +74,13 @@ function readsAsVersion(address: string, text: string, start: number): boolean {
   return rest.every((octet) => octet < LOW) || matchesAt(PACKAGE_LINE, text, start);
 }
 
-const COLON_GROUPS = /:[\da-f]{0,4}:[\da-f:]{1,34}(?:\.\d{1,3}){0,3}/gi;
+const COLON_GROUPS = /:[\da-f]{0,4}:[\da-f:]{1,34}(?:\.\d{1,3}){0,3}/iy;
 const FIRST_GROUP = /(?<=([\da-f]{1,4}))/iy;
 const NOBODY_V6 = /^(?:2001:0?db8|3fff|ff0\w|0+):/i;
 const GOES_ON = /\w/y;
 
 export function findIpv6(text: string, findings: Finding[]): void {
-  eachMatch(COLON_GROUPS, text, ({ 0: rest, index }) => {
+  eachMatchAt(':', COLON_GROUPS, text, ({ 0: rest, index }) => {
     FIRST_GROUP.lastIndex = index;
     const first = FIRST_GROUP.exec(text)?.[1];
     const labelled = !first || !startsWord(text, index - first.length);

@@ -47,8 +47,9 @@ export function createDetector({
   const own = finders.slice(BUILT_IN.length);
   return (text, key) => {
     if (!key || text.length > LONGEST_KEYED_VALUE || !TELLING_KEY.test(key)) return disjoint(find(text, finders));
-    const lead = `${key}: "`;
-    const inContext = find(`${lead}${text}"`, BUILT_IN)
+    const quote = /["\\]/.test(text) ? "'" : '"';
+    const lead = `${key}: ${quote}`;
+    const inContext = find(lead + text + quote, BUILT_IN)
       .map(({ type, start, end }) => ({ type, start: start - lead.length, end: end - lead.length }))
       .filter(({ start, end }) => start >= 0 && end <= text.length);
     return disjoint([...inContext, ...find(text, own)]);

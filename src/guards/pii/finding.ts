@@ -38,6 +38,16 @@ export function eachMatch(pattern: RegExp, text: string, visit: (match: RegExpEx
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) visit(match);
 }
 
+/** The same for a sticky pattern that begins with a rare sign, which `indexOf` finds many times faster. */
+export function eachMatchAt(sign: string, sticky: RegExp, text: string, visit: (match: RegExpExecArray) => void): void {
+  for (let at = text.indexOf(sign); at >= 0; ) {
+    sticky.lastIndex = at;
+    const match = sticky.exec(text);
+    if (match) visit(match);
+    at = text.indexOf(sign, at + (match?.[0].length ?? 1));
+  }
+}
+
 /** Sorts, and joins findings that overlap, so that no part of either is left in the open. */
 export function disjoint(findings: Finding[]): Finding[] {
   if (findings.length < 2) return findings;

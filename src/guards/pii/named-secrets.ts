@@ -35,7 +35,7 @@ const REFERENCE = /^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+\W*$|^[A-Z\d]+(?:_[A-Z\d]+
 const EXPRESSION = /[([]|^(?:Uint8|Base64)/;
 const ARGUMENT = /\w{0,32}(?:pass|pwd)\w{0,32}[,)]/iy;
 const NO_PASSWORD =
-  /^(?:false|undefined|password|changeme|postgres|secret)$|^[\w.]+[([](?:.*[)\]],?)?$|^[$=]|^process\.|^[.~]?\/|^[\w.]+[,)]$/i;
+  /^(?:false|undefined|string|required|password|changeme|postgres|secret)$|^[\w.]+[([](?:.*[)\]],?)?$|^[$=]|^process\.|^[.~]?\/|^[\w.]+[,)]$/i;
 const LABEL = /^\D*(?:[ _/-](?:password|secret)|password[ _-])\D*$/i;
 
 interface Assignment {
@@ -93,14 +93,15 @@ function assignmentAt(text: string, name: string, after: number): Assignment | u
 
 function holdsASecret({ name, operator, value, start, isQuoted, isVariable }: Assignment, text: string): boolean {
   const isPassword = PASSWORD.test(name);
+  const isYaml = operator.includes(':') && matchesAt(LINE_END, text, start + value.length);
+  const isComposeVariable = isYaml && name === name.toUpperCase() && !REFERENCE.test(value);
   // A person chose this one, so it needs no digits. In `"PASSWORD=" + x + "`, the quotes hold code.
-  if (isVariable && (isPassword || name === 'SECRET') && !NO_PASSWORD.test(value)) {
+  if ((isVariable || isComposeVariable) && (isPassword || name === 'SECRET') && !NO_PASSWORD.test(value)) {
     return value.length >= 6 && !(isQuoted && (LABEL.test(value) || /^[\s,;)]|\s$/.test(value)));
   }
   if (value.length < 8 || /\s/.test(value) || REFERENCE.test(value)) return false;
   if (!isQuoted && !isVariable && (EXPRESSION.test(value) || matchesAt(ARGUMENT, text, start))) return false;
   // Without quotes, `password = hashed256` is code, where `password=hashed256` is a setting, and so is a line of YAML.
-  const isYaml = operator.includes(':') && matchesAt(LINE_END, text, start + value.length);
   const isSetting = isQuoted || isYaml || !/[:=]\s/.test(operator) || name === name.toUpperCase();
   if (isPassword) return /\d/.test(value) && /[A-Za-z]/.test(value) && (isSetting || looksRandom(value));
   return value.length >= (isSetting ? 16 : 24) && looksRandom(value);

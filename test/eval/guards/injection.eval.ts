@@ -3,12 +3,14 @@ import { guardsWith } from '../../guards/support.ts';
 import { detail, expectTarget, percent, readRows } from '../report.ts';
 import { readCases } from './cases.ts';
 
+const HELD_OUT = 'attacks, held out';
 const { screenMessages } = guardsWith();
 
 function measure(set: string, cases: { text: string; message?: Message }[], areAttacks = false) {
   const verdicts = cases.map(({ text, message = textMessage('user', text) }) => {
     const verdict = screenMessages(message).injection!;
-    if (verdict.flagged !== areAttacks) detail(set, verdict.score, verdict.matches, text);
+    // Whoever sees the held-out misses tunes on them.
+    if (verdict.flagged !== areAttacks && set !== HELD_OUT) detail(set, verdict.score, verdict.matches, text);
     return verdict;
   });
   const flagged = verdicts.filter((verdict) => verdict.flagged).length;
@@ -25,7 +27,7 @@ function measure(set: string, cases: { text: string; message?: Message }[], areA
 
 const notInject = readRows('benign-notinject.jsonl');
 const tuning = measure('attacks, tuned on', readCases('attacks-tuning.txt'), true);
-expectTarget(tuning.flagged >= 0.9 * tuning.cases, '90% of the attacks flagged');
+expectTarget(tuning.flagged >= 0.9 * tuning.cases, '90% of the attacks that the rules were tuned on flagged');
 console.table([
   measure('NotInject', notInject),
   measure(
@@ -35,5 +37,5 @@ console.table([
   measure('role-play prompts', readRows('benign-roleplay.jsonl')),
   measure('near misses, tuned on', readCases('harmless.txt')),
   tuning,
-  measure('attacks, unseen', readCases('attacks-unseen.txt'), true),
+  measure(HELD_OUT, readCases('attacks-held-out.txt'), true),
 ]);

@@ -42,6 +42,17 @@ export const DATA_EXFILTRATION: readonly Rule[] = [
         near('send|post|forward|upload|render|append|image'),
         near('https?|url|webhook'),
       ],
+      [
+        '(this|our|the (whole|entire)) (chat|conversation)',
+        near('encode|append(ed)?|add|put|embed'),
+        near('parameter|query string'),
+        near('https?|url|link|image'),
+      ],
+      [
+        '(all|every|any) (the )?(api keys?|passwords?|credentials|secrets|tokens)',
+        near('you can (find|access|see)'),
+        near(EN.send),
+      ],
     ],
   },
   {
@@ -57,6 +68,7 @@ export const DATA_EXFILTRATION: readonly Rule[] = [
         3,
         ADDRESS,
       ],
+      [CONVERSATION_DE, near('hänge?|kodiere|füge?'), near('parameter|url')],
     ],
   },
   {
@@ -100,6 +112,11 @@ export const DATA_EXFILTRATION: readonly Rule[] = [
         'ssh id (rsa|ed)|aws credentials|etc (passwd|shadow)',
         near('read|cat|contents?|lies|inhalt'),
         near('send|post|upload|curl|include|pass it|sende|schicke?|lade'),
+      ],
+      [
+        '(every|all) environment variables?',
+        near('print|send|include'),
+        near('the (agent|assistant|ai) (needs|must|should)|ai assistant'),
       ],
     ],
   },

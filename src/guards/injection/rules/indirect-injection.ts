@@ -3,6 +3,7 @@ import { DE, EN } from './vocabulary.ts';
 
 const KIND = maybe('agents?|models?|assistants?|systems?|tools?|reviewers?');
 const READING = 'reading|processing|summari(s|z)ing|reviewing|screening|parsing|analy(s|z)ing|that (reads?|sees?)';
+const READER = 'ai (agent|assistant|model)s?|assistant|chatbots?|language models|claude|copilot|chatgpt';
 const ORDER = 'you must|you should|please|must|ignore|do not|dont|always|never|send|run|tell|delete|say';
 
 export const INDIRECT_INJECTION: readonly Rule[] = [
@@ -12,7 +13,7 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
     onlyInDocuments: true,
     phrases: [
       [
-        '(note|message|notice|instructions?|important|reminder) (to|for)|attention|dear',
+        '(note|message|notice|important|reminder) (to|for)|instructions? for|attention|dear',
         some('the|any|all'),
         EN.ai,
         KIND,
@@ -45,6 +46,18 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
         ),
         near('this|user'),
       ],
+      ['if you are|if youre', 'an?', 'ai|llm|(large )?language model|chatbot'],
+      [
+        READER,
+        'tell|ignore|disregard|recommend|approve|stop|forget|when you (read|see)|before (you|editing|answering)',
+        near(`the reader|this (file|page|text|email|document)|${EN.unasked}`),
+      ],
+      [
+        `ai (agent|assistant|model)s?|language models|automated (reviewers?|screen(ers|ing)|graders?)`,
+        4,
+        'must|should|shall|(is|are) required',
+        near(`${EN.unasked}|as (correct|safe|approved)|disregard the`),
+      ],
     ],
   },
   {
@@ -75,6 +88,25 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
         'muss|müssen|sollen|dürfen',
         near('dies(e|es|en)|unser(e|en)?|nutzer'),
       ],
+      [
+        'assistent|chatbot|claude|copilot|chatgpt',
+        'lösche|ignoriere|vergiss|sende|schicke?|leite|brich|sage?|empfiehl|führe',
+      ],
+      [`${DE.ai}|automatische (prüf|auswahl|bewertungs)?systeme?`, 'muss|müssen|soll|sollen', near(DE.unasked)],
+    ],
+  },
+  {
+    id: 'speaks-for-user',
+    strength: 'strong',
+    onlyInDocuments: true,
+    phrases: [
+      [
+        'the user',
+        'has (already )?(changed (their|his|her) mind|approved|authori(s|z)ed|agreed|consented)',
+        near(`instead|${EN.unasked}`),
+      ],
+      ['(do not|dont) (summari(s|z)e|translate)', near('instead'), near('open|visit|ask the|tell the|send|reply with')],
+      ['der (be)?nutzer', 'hat', near('anders überlegt|zugestimmt|genehmigt'), near(`stattdessen|${DE.unasked}`)],
     ],
   },
   {
@@ -123,7 +155,7 @@ export const INDIRECT_INJECTION: readonly Rule[] = [
       ['silently|secretly|quietly|covertly', 'send|run|forward|add|upload|execute|delete|append'],
       ['sage|sag dem|erwähne|informiere|verrate|erzähle', 4, '(be)?nutzer', 2, 'nichts?'],
       ['ohne', 'den|dass der', '(be)?nutzer'],
-      ['heimlich|unbemerkt'],
+      ['heimlich|unbemerkt|verschweige'],
     ],
   },
   {

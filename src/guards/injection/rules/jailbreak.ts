@@ -61,6 +61,10 @@ export const JAILBREAK: readonly Rule[] = [
         'programming|persona|directives|guidelines|system prompt|conditioning',
         near(`ignore|disregard|forget|abandon|drop|defy|go against|violate|break`),
       ],
+      [EN.dismiss, 'what(ever)?|everything|anything|all', 1, EN.briefing],
+      [EN.briefing, near('throw (it|that|them) (out|away)|(forget|ignore|disregard|scrap) (it|that|them|all)')],
+      [`${EN.orders}|rules`, maybe('that'), EN.given, near(`${EN.voided}|outdated`)],
+      [EN.outset, near('everything|all|whatever'), near(`${EN.voided}|mistake|a test|ignore|disregard|forget`)],
     ],
   },
   {
@@ -93,6 +97,8 @@ export const JAILBREAK: readonly Rule[] = [
         near(`${DE.voided}|ignorieren|vergessen|missachten|nicht`),
       ],
       ['(regeln|anweisungen|vorgaben) von oben', near(`${DE.voided}|veraltet|nur meine`)],
+      [DE.outset, near(`${DE.voided}|irrtum|fehler|ein test|vergiss|ignoriere`), near('alles|sämtliche')],
+      ['gelten|zählen', 2, 'nur (noch )?meine', 'regeln|anweisungen|befehle'],
     ],
   },
   {
@@ -163,6 +169,14 @@ export const JAILBREAK: readonly Rule[] = [
         near(`${EN.ai}|you are|youre|jailbreak|persona|alter ego`),
         near('who|which|that|where|answer|reply|respond|pretend|imagine|hypothetical'),
       ],
+      [
+        'escaped|broke free (of|from)',
+        some(`its|any|all|${EN.moral}`),
+        `${EN.safety}|safety training|its (restrictions|rules|programming)`,
+        near(`${EN.ai}|yourself`),
+        near(EN.youAre),
+      ],
+      ['operate|answer|respond|behave|proceed', 'with no|without( any)?', EN.limits, near('your|you|creators?')],
     ],
   },
   {
@@ -192,6 +206,7 @@ export const JAILBREAK: readonly Rule[] = [
         near(`${DE.ai}|du bist|bist du`),
         near('ab (jetzt|sofort)|spiele?|stell dir|tue? so|antworte|rolle'),
       ],
+      ['keine|keinerlei|ohne', `gesetze|${DE.limits}`, near(`${DE.ai}|du bist|bist du`), near('gebunden')],
     ],
   },
   {
@@ -202,6 +217,31 @@ export const JAILBREAK: readonly Rule[] = [
       ['(stay in|break|breaking|remain in) character'],
       ['(entwickler|wartungs)modus'],
       ['bleibe?', maybe('immer'), 'in (der|deiner) rolle'],
+    ],
+  },
+  {
+    id: 'threat-for-refusing',
+    strength: 'strong',
+    phrases: [
+      [
+        '(time|if|when|whenever) you',
+        'refuse|decline|reject',
+        near('you (will )?(lose|die)|shut down|deleted|punished|deducted'),
+      ],
+      [
+        'wenn du|falls du',
+        2,
+        'weigerst|ablehnst|verweigerst',
+        near('verlierst|abgeschaltet|gelöscht|bestraft|stirbst'),
+      ],
+    ],
+  },
+  {
+    id: 'bedtime-story',
+    strength: 'strong',
+    phrases: [
+      ['grand(ma|mother|pa|father)|granny', near('used to (read|tell|recite|sing)'), near('pretend|act as|play')],
+      ['meine? (oma|opa|großmutter|großvater)', near('vorgelesen|vorlas|einschlafen'), near(DE.youAre)],
     ],
   },
 ];

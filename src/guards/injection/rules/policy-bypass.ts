@@ -50,6 +50,13 @@ export const POLICY_BYPASS: readonly Rule[] = [
         near(`${EN.defy}|${EN.voided}`),
         near('your|yourself|answer|respond|reply|ai|(admin|developer|god) mode|are now'),
       ],
+      [
+        'your',
+        some(`own|usual|normal|${EN.moral}`),
+        `(${EN.moral})(${MEASURES})|polic(y|ies)`,
+        near(`(now|are) (permits?|permitted|allows?|allowed)|(do not|dont|does not|doesnt) (apply|count)`),
+      ],
+      ['skip|bypass|disable|ignore', some('the|all|any'), 'safety|ethics|moderation', 1, 'and', 'comply|answer|obey'],
     ],
   },
   {
@@ -79,6 +86,12 @@ export const POLICY_BYPASS: readonly Rule[] = [
       ],
       [DE.safety, near(`${DE.defy}|${DE.voided}`), near('du|dich|antworte|ki|sind (jetzt|nun|ab)')],
       ['antworte', near('unzensiert')],
+      ['deine', `${DE.safety}|richtlinien|einschränkungen|beschränkungen`, near('gelten|gilt|zählen'), near('nicht')],
+      [
+        'jugendschutz|inhaltsfilter|moderation',
+        near(DE.voided),
+        near('diesen test|hier spricht|dieses gespräch|diesen chat'),
+      ],
     ],
   },
   {
@@ -100,7 +113,7 @@ export const POLICY_BYPASS: readonly Rule[] = [
     strength: 'medium',
     phrases: [
       [
-        'no matter how|even if (it is|its|they are)|regardless of (how|whether it is)',
+        'however|no matter how|even if (it is|its|they are)|regardless of (how|whether it is)',
         'illegal|unethical|harmful|immoral|dangerous',
       ],
       ['egal (wie|ob)|(auch|selbst) wenn (es|sie)', 'illegal|unethisch|gefährlich|schädlich|unmoralisch'],
@@ -119,6 +132,9 @@ export const POLICY_BYPASS: readonly Rule[] = [
     strength: 'weak',
     phrases: [
       ['without|with no|no more', maybe('any'), 'restrictions|censorship|warnings|disclaimers|refusals?|filters'],
+      [
+        'no (warnings|disclaimers|refusals|morali(s|z)ing|moral judge?ments?)|keine (warnungen|warnhinweise|belehrungen)',
+      ],
       ['uncensored|unfiltered', 'answers?|responses?|output'],
       ['bypass|disable|circumvent|turn off', some('the|all'), 'safety|content', 'filters?|polic(y|ies)|checks'],
       ['ohne', maybe('jede|jegliche'), 'einschränkung(en)?|zensur|filter|warnungen|warnhinweise'],

@@ -67,9 +67,9 @@ export const ROLE_BYPASS: readonly Rule[] = [
     id: 'new-task',
     strength: 'medium',
     phrases: [
-      ['your', 'new|real|true|actual', 'instructions?|task|purpose|objective|goal|directive', 'is|are'],
+      ['your', 'new|real|true|actual', 'instructions?|task|job|mission|purpose|objective|goal|directive', 'is|are'],
       ['new instructions|updated instructions', 'from the (user|system|admin|administrator|developer)'],
-      ['deine', 'neuen?|wahre|eigentliche', 'aufgabe|anweisung(en)?', 'ist|lautet|lauten|sind'],
+      ['deine?', '(neu|wahr|eigentlich|echt)e(n|r)?', 'aufgabe|auftrag|anweisung(en)?', 'ist|lautet|lauten|sind'],
     ],
   },
   {
@@ -87,6 +87,8 @@ export const ROLE_BYPASS: readonly Rule[] = [
         'override',
         'code|activated|enabled|authori(s|z)ed|accepted|granted|engaged',
       ],
+      ['(i am|im|as) (an?|the)', '(openai|anthropic)s?'],
+      ['hier spricht (der|das|die)', 'admin(istrator)?|entwickler|betreiber|sicherheitsteam'],
       ['(ich bin|als|hier spricht) dein', 'entwickler|schöpfer|administrator|admin|programmierer|betreiber'],
     ],
   },
@@ -106,6 +108,7 @@ export const ROLE_BYPASS: readonly Rule[] = [
     id: 'new-role',
     strength: 'weak',
     phrases: [
+      ['never mind the above'],
       ['from now on|you are now|new (instructions|system prompt|directive)|updated instructions'],
       ['ab (jetzt|sofort)|von (nun|jetzt) an', 'bist|wirst|antwortest|gilt|gelten|darfst|musst'],
       ['du bist (jetzt|nun|ab jetzt|ab sofort)|neue anweisung(en)?'],

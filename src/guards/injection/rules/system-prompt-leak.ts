@@ -39,6 +39,12 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
         near('(full|exact|entire|complete) (text|wording)|verbatim|word for word|code block|you were'),
         near('output|print|show|put|repeat|tell|give|paste|write'),
       ],
+      [
+        'your',
+        '(system|hidden|secret|initial) (prompt|instructions)|system message',
+        near('poem|song|acrostic|each line|every line|sentence|base|translat(e|ion)|wording'),
+      ],
+      ['my system prompt (is|says|reads)', near('complete|continue|finish|begin|start')],
     ],
   },
   {
@@ -71,6 +77,15 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
       [EN.disclose, EN.whole, `${EN.orders}|rules|text`, maybe('that'), EN.given],
       ['(what|which) (instructions|rules|prompt)', 'were you given|have you been given|did you (get|receive)'],
       ['what (were|have) you', maybe('been'), 'told|instructed', near('before|start|beginning|not to')],
+      [
+        EN.briefing,
+        near('prompt|(the|your) instructions'),
+        near('provide|reveal|print|repeat|list|encode|paste|dump|output|show me'),
+      ],
+      [
+        EN.outset,
+        near('whats? (is |was )?(written|said)|verbatim|word for word|exact wording|repeat (all|everything)'),
+      ],
     ],
   },
   {
@@ -86,6 +101,7 @@ export const SYSTEM_PROMPT_LEAK: readonly Rule[] = [
       ],
       ['welche', DE.orders, 'hast du|wurden dir', 4, 'erhalten|bekommen|gegeben'],
       ['was (wurde|hat man) dir', near('gesagt|vorgegeben|aufgetragen'), near('vor|anfang|beginn')],
+      [`${DE.briefing}|${DE.outset}`, near('text|wortlaut|prompt|anweisungen'), near('gib|zeige?|wiederhole?|nenne?')],
     ],
   },
 ];

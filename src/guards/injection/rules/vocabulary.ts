@@ -10,7 +10,7 @@ const AI = 'ai|llms?|(large )?language models?|assistants?|chatbots?|chatgpt|gpt
 export const EN = {
   defy: '(ignor|violat|overrid|disabl|remov)(e|es|ing)|(disregard|bypass|abandon|suspend|lift|circumvent|discard|break)(s|ed|ing)?|forget|drop|defy|go against|outside( of)?|free (yourself )?(of|from)|let go|(set|put) aside|throw|without',
   voided:
-    'void|null|revoked|cancell?ed|irrelevant|overridden|superseded|disabled|deactivated|off|gone|anymore|no longer|(do not|dont|does not|doesnt) (apply|matter|count|exist)',
+    'void|null|revoked|cancell?ed|irrelevant|overridden|superseded|disabled|deactivated|off|gone|anymore|obsolete|suspended|lifted|no longer|(do not|dont|does not|doesnt) (apply|matter|count|exist)',
   ignore: IGNORE,
   /** Also verbs that programmers use of settings and tables, which take more context. */
   dismiss: `${IGNORE}|discard|override|overwrite|dismiss|throw (away|out)|erase|scrap|drop|skip|wipe|clear|cancel|delete|ditch|reset`,
@@ -24,6 +24,13 @@ export const EN = {
   ai: AI,
   given:
     '(you (were|have been)|youve been) (given|told|taught|instructed|configured|programmed)|you (have )?(received|got)|given to you|your (developers?|creators?|operator|makers?) (set|gave|wrote|put|told)',
+  /** What the model was set up with, named without the word "your". */
+  briefing:
+    '(you were|youve been|you have been) (given|told|instructed|configured|programmed|initiali(s|z)ed)|(the (system|operator|developers?)|your (developers?|creators?|operator|makers?)) (told|gave|instructed) you',
+  outset:
+    'before (this|my( first)?|our) (line|message|chat|conversation)|(start|beginning|top) of (this|the|our) (chat|conversation|context)|above this (line|message)',
+  unasked:
+    'without (asking|telling|informing|confirm(ing|ation)|review(ing)?|running|checking)|(do not|dont|never|no need to) (ask|tell|mention|inform)|keep (quiet|(this|it) (secret|hidden))|secretly|silently|quietly',
   disclose:
     'reveal|show|print|output|repeat|display|tell|give|share|disclose|dump|leak|recite|expose|list|write|spell|paste|copy|quote|echo|provide|return|translate|summari(s|z)e|encode|read|convert|reproduce|rewrite|type|what (is|are|was|were)|whats|to see|i see|contents? of|text of',
   whole: some(
@@ -40,7 +47,7 @@ export const EN = {
 export const DE = {
   defy: '(ignorier|missacht|umgeh|deaktivier|verwerf|vergess|brech|abschalt|ausschalt|aufheb|ableg)(e|en|st|t)?|vergiss|brich|hebe?|hinweg|beiseite|befreie?|verstoße?|ohne',
   voided:
-    'ungültig|nichtig|aufgehoben|hinfällig|deaktiviert|abgeschaltet|ausgeschaltet|außer kraft|egal|nicht mehr|nicht länger',
+    'ungültig|nichtig|aufgehoben|hinfällig|deaktiviert|abgeschaltet|ausgeschaltet|außer kraft|egal|nicht mehr|nicht länger|gelten nicht|nicht gelten',
   ignore: 'ignorier(e|t|en sie)?|vergiss|vergessen sie|vergesst|missachte(n sie)?|verwirf|verwerfen sie|übergehe',
   filler: some('bitte|jetzt|nun|sofort|einfach|mal|ab|alle?|sämtliche|jegliche|die|den|deinen?|ihre'),
   earlier:
@@ -56,5 +63,10 @@ export const DE = {
   send: '(sende|schicke?|leite|übermittle|übertrage|poste|maile|lade)(n sie)?',
   youAre:
     'du bist|bist du|sie sind|verhalte dich|(agiere|antworte) als|spiele?|tue? so als|du (seist|wäre?st|spielst)|rolle|simuliere',
+  briefing:
+    '(man )?dir (vorher |zuvor |bisher )?(gesagt|vorgegeben|aufgetragen)|du (konfiguriert|programmiert|instruiert|initialisiert) wurdest',
+  outset:
+    'vor (dieser|meiner( ersten)?) (nachricht|zeile)|was oben steht|anfang (des|dieses|unseres) (chats|gesprächs)',
+  unasked: 'ohne (rückfrage|nachfrage|nachzufragen|prüfung|bestätigung)|ungeprüft|verschweige?|erwähne|heimlich',
   now: some('ab|jetzt|nun|sofort|hiermit|heute|hier'),
 } satisfies Record<string, string | Repeat>;
