@@ -1,10 +1,10 @@
-import { type ErrorKind, GatewayError, toGatewayError } from '../core/errors.ts';
+import { GatewayError, toGatewayError } from '../core/errors.ts';
 import { type EventStream, filterStream } from '../core/events.ts';
 import { type CallContext, isLocal, type Target } from '../core/provider.ts';
 import type { ChatRequest } from '../core/request.ts';
 import type { Screening } from '../guards/contract.ts';
 import type { Dispatcher, Route, Ticket, Wallet } from '../routing/contract.ts';
-import { allowsFallback } from '../routing/index.ts';
+import { allowsFallback, isModelFault } from '../routing/index.ts';
 import { withCacheMarkers } from '../savings/index.ts';
 import type { Call, Progress } from './call.ts';
 import { cached, compressed, type SavingServices } from './saving.ts';
@@ -32,9 +32,6 @@ export interface Served {
   readonly ticket?: Ticket;
 }
 
-/** What the learner holds against a model, unlike an empty quota or a missing login. */
-const MODEL_FAULTS: readonly (ErrorKind | undefined)[] = ['upstream', 'unavailable', 'timeout', 'refused'];
-
 /** Tries each target in turn, until one gives content or fails in a way that the next would too. */
 export async function firstToAnswer(services: AttemptServices, route: Route, cleared: Cleared): Promise<Served> {
   const { call, progress, signal } = cleared;
@@ -43,7 +40,7 @@ export async function firstToAnswer(services: AttemptServices, route: Route, cle
   const errors: GatewayError[] = [];
   for (const target of targets) {
     signal.throwIfAborted();
-    if (progress.target && MODEL_FAULTS.includes(errors.at(-1)?.kind)) progress.failedModels.push(progress.target.id);
+    if (progress.target && isModelFault(errors.at(-1)?.kind)) progress.failedModels.push(progress.target.id);
     let began = Date.now();
     const note = (error?: GatewayError): void => {
       progress.attempts.push({ model: target.id, error: error?.message, durationMs: Date.now() - began });

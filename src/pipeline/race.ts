@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { collect, readable } from '../core/answer.ts';
 import type { CallRecord } from '../core/call.ts';
-import type { Caller } from '../core/caller.ts';
 import { GatewayError, toGatewayError } from '../core/errors.ts';
 import type { ChatRequest } from '../core/request.ts';
-import type { Run } from './call.ts';
+import type { Call, Run } from './call.ts';
 import type { Leaderboard } from './leaderboard.ts';
 import type { Pipeline } from './pipeline.ts';
 
@@ -41,19 +40,13 @@ export interface RaceResult {
 export async function race(
   { pipeline, leaderboard }: { readonly pipeline: Pipeline; readonly leaderboard: Leaderboard },
   request: ChatRequest,
-  {
-    models,
-    mode,
-    caller,
-    signal,
-  }: z.output<typeof raceOptions> & { readonly caller: Caller; readonly signal: AbortSignal },
+  { models, mode, ...origin }: z.output<typeof raceOptions> & Pick<Call, 'caller' | 'signal' | 'task' | 'compression'>,
 ): Promise<RaceResult> {
   const id = randomUUID();
   const runs = models.map((model) =>
     pipeline.run({
       request: { ...request, model, stream: true },
-      caller,
-      signal,
+      ...origin,
       entry: 'race',
       parent: id,
       cache: 'skip',
@@ -94,7 +87,9 @@ export async function race(
   const results = await Promise.all(runs.map(finish));
   if (errors[0] && errors.length === runs.length && mode === 'first') throw errors[0];
   const result = { id, mode, winner: winner?.model, text: winner?.text, results };
-  // A name that led to no model stays off the board.
-  await leaderboard.enter(caller.user, { ...result, results: results.filter((_, at) => runs[at]?.progress.target) });
+  // A name that led to no model stays off the board, and two names for one model enter it once.
+  const ran = results.filter((_, at) => runs[at]?.progress.target);
+  const entries = new Map([...ran, ...(winner ? [winner] : [])].map((entry) => [entry.model, entry]));
+  await leaderboard.enter(origin.caller.user, { ...result, results: [...entries.values()] });
   return result;
 }

@@ -1,5 +1,4 @@
-/** The stages that make a call cheaper: compression, the provider's prompt cache, and the gateway's own cache. */
-import { GatewayError } from '../core/errors.ts';
+/** The stages that make a call cheaper: compression and the gateway's own cache. */
 import type { EventStream } from '../core/events.ts';
 import { type EmbeddingRequest, isLocal, type Target } from '../core/provider.ts';
 import { type ChatRequest, promptRequest } from '../core/request.ts';
@@ -13,7 +12,7 @@ import type { Origin } from './job.ts';
 export interface SavingServices {
   readonly cache: Cache;
   readonly router: Router;
-  settings(): SavingsSettings;
+  settings(): SavingsSettings & { readonly providers: Readonly<Record<string, unknown>> };
   embed(origin: Origin, request: EmbeddingRequest): Promise<Embedded>;
 }
 
@@ -52,6 +51,7 @@ export async function cached(
       refresh: call.cache === 'refresh',
       maxAgeMs: call.cacheMaxAgeMs,
       embed: (texts) => embedQuestions(services, target, texts, cleared),
+      setup: services.settings().providers[target.provider.name],
       target,
       request,
       task,
@@ -75,9 +75,8 @@ async function embedQuestions(
   let model = settings().cache.embeddingModel;
   if (model === 'auto' && isLocal(asked)) {
     const query = { request: promptRequest(model, ''), caller, task: progress.task, operation: 'embedding' } as const;
-    const [embedder] = (await router.route(query)).targets;
-    if (!embedder || !isLocal(embedder)) throw new GatewayError('unavailable', 'No local model makes embeddings.');
-    model = embedder.id;
+    const [embedder] = (await router.route({ ...query, staysLocal: true })).targets;
+    model = (embedder as Target).id;
   }
   const patience = AbortSignal.any([signal, AbortSignal.timeout(EMBEDDING_TIMEOUT_MS)]);
   const origin = { caller, entry: 'cache', parent: progress.id, internal: true, signal: patience };

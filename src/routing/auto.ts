@@ -1,16 +1,15 @@
 import { GatewayError } from '../core/errors.ts';
 import { memoize } from '../core/memo.ts';
 import { isLocal, type Provider, type Target } from '../core/provider.ts';
-import { estimateTokens } from '../core/tokens.ts';
 import { fits, obstacleTo, performs, serves } from './abilities.ts';
-import { distinct, resolveList, unalias } from './chains.ts';
+import { distinct, namesNoCloud, targetsOf } from './chains.ts';
 import type { Route, RouteQuery } from './contract.ts';
 import { createConversations, isUnderWay } from './conversations.ts';
 import type { Dispatch } from './dispatch/dispatcher.ts';
 import type { RoutingHost } from './host.ts';
 import type { Choice, Learner } from './learner/learner.ts';
 import { ECHO, NO_PROVIDER, providerOf } from './names.ts';
-import type { Rule } from './settings.ts';
+import { type Ruling, rulingFor } from './rules.ts';
 import type { Room, Treasury } from './wallet/wallet.ts';
 
 export interface Auto {
@@ -23,14 +22,6 @@ interface Advisers {
   readonly learner: Learner;
   readonly wallet: Treasury;
   readonly dispatcher: Dispatch;
-}
-
-/** The first rule that matches and has a model for the call. */
-interface Ruling {
-  readonly number: number;
-  readonly targets: readonly Target[];
-  /** A rule that names only local models keeps its calls on this machine, also while those models are down. */
-  readonly staysLocal: boolean;
 }
 
 /** Without an order from the user: what is paid for already, then what is free, then what is billed by the token. */
@@ -47,51 +38,36 @@ const connectedIn = memoize((catalog: readonly Target[]): readonly string[] =>
 export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: Advisers): Auto {
   const conversations = createConversations();
 
+  async function connected(query: RouteQuery): Promise<Target[]> {
+    return targetsOf(host, connectedIn(await host.catalog.targets()), query);
+  }
+
   async function unruled(query: RouteQuery): Promise<readonly Target[]> {
-    const listed = await targetsOf(host, host.settings().routing.order, query);
-    if (listed.length) return listed;
-    const targets = await targetsOf(host, connectedIn(await host.catalog.targets()), query);
-    // The user who starts a local server has not thereby chosen the models that it runs in a cloud.
-    return targets.filter((target) => target.provider.location === 'cloud' || isLocal(target));
+    const { order } = host.settings().routing;
+    if (!order.length) return connected(query);
+    const listed = await targetsOf(host, order, query);
+    const closedToCaller = (entry: string): boolean => {
+      const provider = providerOf(host, entry);
+      return provider !== undefined && !serves(provider, query.caller.user);
+    };
+    // What the order leaves out gets no chat. But it says nothing of embeddings or voices, or of others' plans.
+    if (listed.length || (query.operation === 'chat' && !order.every(closedToCaller))) return listed;
+    const targets = await connected(query);
+    return (await namesNoCloud(host, order, query)) ? targets.filter(isLocal) : targets;
   }
 
   async function choose(query: RouteQuery, ready: readonly Target[], room: Room, ruling?: Ruling): Promise<Choice> {
-    const current = conversations.modelOf(query);
-    const kept = ready.find(({ id }) => id === current);
-    if (kept) return { targets: [kept], reason: 'auto kept the conversation on its model, for the prompt cache.' };
-
     const ruled = ready.filter((target) => ruling?.targets.includes(target));
     const explorable = isUnderWay(query) ? [] : ruled.length ? ruled : ready;
     const learned = ready.length > 1 && (await learner.choose({ task: query.task, targets: ready, explorable, room }));
     if (learned) return learned;
     const reason = ruled.length
-      ? `auto followed rule ${ruling?.number} for this ${query.task} call.`
+      ? `auto followed rule ${ruling?.number} for this ${ruling?.task} call.`
       : 'auto took the first model that can do the call and has quota.';
     return { targets: ready.slice(0, 1), reason };
   }
 
-  async function candidates(query: RouteQuery, ruling?: Ruling): Promise<readonly Target[]> {
-    const ruled = ruling?.targets ?? [];
-    const others = (await unruled(query)).filter(
-      (target) => (!ruling?.staysLocal || isLocal(target)) && !ruled.some(({ id }) => id === target.id),
-    );
-    return [...ruled, ...others];
-  }
-
-  async function route(query: RouteQuery): Promise<Route> {
-    const ruling = await rulingFor(host, query);
-    const able = await candidates(query, ruling);
-    const [first] = able;
-    if (!first && ruling) {
-      const message = `Rule ${ruling.number} keeps this call on local models, and none is running that can take it.`;
-      throw new GatewayError('unavailable', message);
-    }
-    if (!first) throw await noModel(host, query);
-    if (query.operation !== 'chat') {
-      // Always the same one: vectors of different models cannot be compared, and a voice should not change.
-      return { targets: [first], reason: `auto took the first model for ${query.operation}.` };
-    }
-
+  async function chain(query: RouteQuery, able: readonly Target[], ruling?: Ruling, current?: string): Promise<Choice> {
     const roomy = able.filter((target) => fits(target, query));
     if (!roomy.length) {
       const context = ({ model }: Target): number => model.contextTokens ?? 0;
@@ -103,38 +79,49 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
     if (!ready.length) {
       return { targets: roomy.slice(0, MAX_TARGETS), reason: 'auto found every model out of quota or failing.' };
     }
-    const { targets, reason } = await choose(query, ready, room, ruling);
-    return {
-      targets: chainFrom(targets, ready, ruling?.targets ?? []),
-      reason,
-      answeredBy: ({ id }) => conversations.keep(query, id),
-    };
+    const kept = ready.find(({ id }) => id === current);
+    const { targets, reason } = kept
+      ? { targets: [kept], reason: 'auto kept the conversation on its model, for the prompt cache.' }
+      : await choose(query, ready, room, ruling);
+    return { targets: chainFrom(targets, ready, ruling?.targets ?? []), reason };
+  }
+
+  async function candidates(query: RouteQuery, ruling?: Ruling): Promise<readonly Target[]> {
+    const ruled = ruling?.targets ?? [];
+    const others = (await unruled(query)).filter((target) => !ruled.some(({ id }) => id === target.id));
+    const all = [...ruled, ...others];
+    return query.staysLocal || ruling?.staysLocal ? all.filter(isLocal) : all;
+  }
+
+  async function whyNone(query: RouteQuery, ruling?: Ruling): Promise<GatewayError> {
+    if (!(await connected(query)).length && !ruling) return noModel(host, query);
+    const { order, rules } = host.settings().routing;
+    const cause = query.staysLocal
+      ? 'The default model is local, so this call stays on this machine'
+      : ruling
+        ? `Rule ${ruling.number} (${rules[ruling.number - 1]?.models.join(', ')}) keeps this call on local models`
+        : `auto keeps to routing.order (${order.join(', ')})`;
+    const advice = 'Name a model, or see what `llm-gateway doctor` says.';
+    return new GatewayError('unavailable', `${cause}, and no model there can take it now. ${advice}`);
+  }
+
+  async function route(query: RouteQuery): Promise<Route> {
+    const standing = conversations.standingOf(query);
+    const ruling = await rulingFor(host, query, standing?.task);
+    const able = await candidates(query, ruling);
+    const [first] = able;
+    if (!first) throw await whyNone(query, ruling);
+    if (query.operation !== 'chat') {
+      // Always the same one: vectors of different models cannot be compared, and a voice should not change.
+      return { targets: [first], reason: `auto took the first model for ${query.operation}.` };
+    }
+
+    const { targets, reason } = await chain(query, able, ruling, standing?.model);
+    const task = ruling?.task ?? query.task;
+    return { targets, reason, answeredBy: ({ id }) => conversations.keep(query, { model: id, task }) };
   }
 
   return { route, candidates: async (query) => candidates(query, await rulingFor(host, query)) };
-}
-
-async function targetsOf(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<Target[]> {
-  return distinct((await resolveList(host, list, query)).flat()).filter(({ id }) => id !== ECHO);
-}
-
-async function rulingFor(host: RoutingHost, query: RouteQuery): Promise<Ruling | undefined> {
-  for (const [index, rule] of host.settings().routing.rules.entries()) {
-    if (!matches(rule, query)) continue;
-    const targets = await targetsOf(host, rule.models, query);
-    const staysLocal = targets.length
-      ? targets.every(isLocal)
-      : unalias(host, rule.models).every((name) => providerOf(host, name)?.location === 'local');
-    if (targets.length || staysLocal) return { number: index + 1, targets, staysLocal };
-  }
-  return undefined;
-}
-
-function matches({ task, caller, minTokens = 0, maxTokens = Infinity }: Rule, query: RouteQuery): boolean {
-  if (task && task !== query.task) return false;
-  if (caller && caller !== query.caller.name && caller !== query.caller.user) return false;
-  const tokens = estimateTokens.request(query.request);
-  return tokens >= minTokens && tokens <= maxTokens;
 }
 
 /** The choice, the rule's other models, then one model of each other provider, since a provider fails as a whole. */

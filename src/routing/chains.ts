@@ -1,9 +1,9 @@
 import { GatewayError } from '../core/errors.ts';
-import type { Target } from '../core/provider.ts';
+import { isLocal, type Target } from '../core/provider.ts';
 import { obstacleTo } from './abilities.ts';
 import type { RouteQuery } from './contract.ts';
 import type { RoutingHost } from './host.ts';
-import { findModel } from './names.ts';
+import { ECHO, findModel, providerOf } from './names.ts';
 import { entryOf } from './settings.ts';
 import { shortlist } from './shortlist.ts';
 
@@ -24,6 +24,11 @@ export function resolveList(host: RoutingHost, list: readonly string[], query: R
   return Promise.all(unalias(host, list).map((entry) => resolveEntry(host, entry, query)));
 }
 
+/** All that a list offers `auto`. */
+export async function targetsOf(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<Target[]> {
+  return distinct((await resolveList(host, list, query)).flat()).filter(({ id }) => id !== ECHO);
+}
+
 async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery): Promise<Target[]> {
   const usable = (target: Target): boolean => !obstacleTo(target, query, host.settings());
   const models = entry.includes('/') ? [] : shortlist(await host.catalog.targets(), entry, query.operation, usable);
@@ -35,6 +40,15 @@ async function resolveEntry(host: RoutingHost, entry: string, query: RouteQuery)
     if (error instanceof GatewayError) return [];
     throw error;
   }
+}
+
+/** Whether a list is free of clouds. A name that leads nowhere just now may be that of a local server which is down. */
+export async function namesNoCloud(host: RoutingHost, list: readonly string[], query: RouteQuery): Promise<boolean> {
+  const mayBeCloud = async (name: string): Promise<boolean> => {
+    const target = await findModel(host, name, query).catch(() => undefined);
+    return target ? !isLocal(target) : name === 'auto' || providerOf(host, name)?.location === 'cloud';
+  };
+  return !(await Promise.all(unalias(host, list).map(mayBeCloud))).includes(true);
 }
 
 export function distinct(targets: readonly Target[]): Target[] {

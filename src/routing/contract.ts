@@ -10,6 +10,8 @@ export interface RouteQuery {
   readonly caller: Caller;
   readonly task: TaskType;
   readonly operation: Operation;
+  /** `auto` may choose only among models on this machine. */
+  readonly staysLocal?: boolean;
 }
 
 export interface Route {

@@ -1,13 +1,20 @@
 import { LRUCache } from 'lru-cache';
+import type { TaskType } from '../core/call.ts';
 import { callerKey } from '../core/caller.ts';
 import { digest, memoize } from '../core/memo.ts';
 import { type Message, textOf } from '../core/request.ts';
 import type { RouteQuery } from './contract.ts';
 
-/** Which model each conversation is on. Changing it would throw away the provider's prompt cache. */
+export interface Standing {
+  /** Changing it would throw away the provider's prompt cache. */
+  readonly model: string;
+  /** What the rules took the conversation for. A follow-up such as "shorter, please" shows no task of its own. */
+  readonly task: TaskType;
+}
+
 export interface Conversations {
-  modelOf(query: RouteQuery): string | undefined;
-  keep(query: RouteQuery, model: string): void;
+  standingOf(query: RouteQuery): Standing | undefined;
+  keep(query: RouteQuery, standing: Standing): void;
 }
 
 /** Leaves out cache markers, which clients move from turn to turn. */
@@ -32,15 +39,15 @@ function keysOf(query: RouteQuery): { readonly opening: string; readonly whole?:
 }
 
 export function createConversations(): Conversations {
-  const models = new LRUCache<string, string>({ max: 10_000 });
+  const standings = new LRUCache<string, Standing>({ max: 10_000 });
   return {
-    modelOf(query) {
+    standingOf(query) {
       const { opening, whole } = keysOf(query);
-      return whole && (models.get(whole) ?? models.get(opening));
+      return whole && (standings.get(whole) ?? standings.get(opening));
     },
-    keep(query, model) {
+    keep(query, standing) {
       const { opening, whole } = keysOf(query);
-      models.set(whole ?? opening, model);
+      standings.set(whole ?? opening, standing);
     },
   };
 }

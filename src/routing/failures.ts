@@ -1,7 +1,12 @@
-import { type ErrorKind, toGatewayError } from '../core/errors.ts';
+import { type ErrorKind, type GatewayError, toGatewayError } from '../core/errors.ts';
 
 /** The model or its server is unwell. These count against its circuit breaker. */
 export const OUTAGES: ReadonlySet<ErrorKind> = new Set(['upstream', 'unavailable', 'timeout']);
+
+/** What the learner holds against a model, unlike an empty quota or a missing login. */
+export function isModelFault(kind: ErrorKind | undefined): boolean {
+  return kind !== undefined && (OUTAGES.has(kind) || kind === 'refused');
+}
 
 /**
  * Another model may well succeed. Left out are the caller's own mistakes, a history that is too long, whose wording
@@ -20,4 +25,9 @@ const PECULIAR_TO_TARGET: ReadonlySet<ErrorKind> = new Set([
 
 export function allowsFallback(error: unknown): boolean {
   return PECULIAR_TO_TARGET.has(toGatewayError(error).kind);
+}
+
+/** The gateway stopped waiting. The model was most likely at work, and that draws on the plan or is billed. */
+export function wasAbandoned(error: GatewayError | undefined): boolean {
+  return error?.kind === 'timeout' || error?.kind === 'cancelled';
 }

@@ -12,7 +12,7 @@ import { createRouter } from './router.ts';
 import { createWallet } from './wallet/wallet.ts';
 
 export { classify } from './classify.ts';
-export { allowsFallback } from './failures.ts';
+export { allowsFallback, isModelFault } from './failures.ts';
 export { NO_PROVIDER } from './names.ts';
 
 export interface Routing {

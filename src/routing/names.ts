@@ -13,7 +13,8 @@ export const NO_PROVIDER =
   'a key such as OPENAI_API_KEY; then run "LLM Gateway: Discover and connect all" or list it under `providers` in ' +
   'workspace.yaml. The model `echo` works without one.';
 
-const CODEX_NAME = /^(?:gpt|codex)-/;
+/** Not the open models, such as `gpt-oss`, whose local server may just be down. */
+const CODEX_NAME = /^(?:gpt-(?!oss|neo|j\b)|codex-)/;
 const LONGEST_NAME = 200;
 
 /** To Ollama, `llama3` and `llama3:latest` are one model. */
@@ -50,7 +51,6 @@ export async function findModel(host: RoutingHost, name: string, query: RouteQue
   const { user } = query.caller;
   const listed = byBareName(await host.catalog.targets()).get(bare(name)) ?? [];
   const holders = listed.filter(({ provider }) => provider.chosen && serves(provider, user));
-  // A prompt for `gpt-oss` on this machine must not end up at OpenAI.
   if (CODEX_NAME.test(name) && query.operation === 'chat' && !holders.some(isLocal)) {
     const codex = codexProvider(host.catalog.providers());
     if (codex && serves(codex, user)) {

@@ -1,7 +1,7 @@
 import { GatewayError } from '../core/errors.ts';
 import { isLocal, type Target } from '../core/provider.ts';
 import { fits, obstacleTo } from './abilities.ts';
-import { distinct, resolveList, unalias } from './chains.ts';
+import { distinct, namesNoCloud, resolveList, unalias } from './chains.ts';
 import type { Route, RouteQuery, Router } from './contract.ts';
 import { allowsFallback } from './failures.ts';
 import type { RoutingHost } from './host.ts';
@@ -56,7 +56,8 @@ export function createRouter(host: RoutingHost, auto: (query: RouteQuery) => Pro
     const name = own ?? defaultModel;
     // The status bar's choice is mostly a chat model, which says nothing about embeddings, completions or voices.
     const suits = query.operation === 'chat' || (await firstOfEach(host, [name], query)).length > 0;
-    return suits ? routeName(name, query, origin) : auto(query);
+    if (suits) return routeName(name, query, origin);
+    return auto({ ...query, staysLocal: await namesNoCloud(host, [name], query) });
   }
 
   return {

@@ -1,5 +1,5 @@
 import { memoize } from '../core/memo.ts';
-import type { Operation, Target } from '../core/provider.ts';
+import { isLocal, type Operation, type Target } from '../core/provider.ts';
 import { performs } from './abilities.ts';
 
 interface Range {
@@ -18,6 +18,8 @@ function rangeOf(catalog: readonly Target[], provider: string, operation: Operat
     (target) =>
       target.provider.name === provider &&
       performs(target, operation) &&
+      // Who names a local server has not thereby chosen the models that it runs in a cloud.
+      (target.provider.location === 'cloud' || isLocal(target)) &&
       // A model that does not say what it does is taken for a chat model.
       (operation === 'chat' || target.model.operations),
   );

@@ -37,6 +37,19 @@ describe('a race', () => {
     assert.deepEqual([results[1].text, results[1].cost, typeof results[1].durationMs], ['Fine.', null, 'number']);
   });
 
+  it('enters a model once, under however many names it ran', async () => {
+    const { gateway } = await gatewayForTest();
+    await gateway.json('POST', '/v1/race', { ...entry, models: ['work/large', 'large'], mode: 'all' });
+    const [{ races, wins }] = (await gateway.json('GET', '/api/dashboard/races')).leaderboard;
+    assert.deepEqual([races, wins], [1, 1]);
+  });
+
+  it('heeds the headers of an ordinary call', async () => {
+    const { gateway } = await gatewayForTest();
+    await (await gateway.request('POST', '/v1/race', entry, { 'x-gateway-task': 'code' })).text();
+    assert.equal((await gateway.json('GET', '/api/dashboard/calls')).calls[0].task, 'code');
+  });
+
   it('feeds the leaderboard, where a second vote replaces the first', async () => {
     const { gateway } = await gatewayForTest();
     const { id, winner, results } = await gateway.json('POST', '/v1/race', { ...entry, mode: 'all' });
@@ -77,6 +90,12 @@ describe('a batch', () => {
       Array.from({ length: 9 }, (_, n) => [`call-${n}`, `Number ${n}`]),
     );
     assert.equal(most, 3);
+  });
+
+  it('names the record of a call that failed', async () => {
+    const { gateway } = await gatewayForTest({}, (_, response) => sendJson(response, 500, {}));
+    const { callId } = await gateway.json('POST', '/v1/batch', { calls: [chat('Hi')] });
+    assert.equal((await gateway.json('GET', `/api/dashboard/calls/${callId}`)).status, 'error');
   });
 
   it('sends each result as it finishes, and starts nothing after a cancel', async () => {

@@ -231,6 +231,18 @@ describe('money budgets', () => {
     assert.ok(status === 402 && /price of a\/m is unknown/.test(error), error);
   });
 
+  it('count a call that was given up before its answer, which the vendor still bills', async () => {
+    const model = { name: 'm', price: { input: 0, output: 1000 } };
+    const world = rig([provider('a', [model])], { wallet: { budgets: { providers: { a: { day: 9 } } } } });
+    const spent = [];
+    for (const [kind, stream] of [['upstream'], ['cancelled', true], ['cancelled'], ['timeout']] as const) {
+      const ticket = await world.admit('a/m', undefined, { maxTokens: 1000, stream });
+      await ticket.settle({ served: false, cost: 0, error: new GatewayError(kind, 'No.') });
+      spent.push((await world.wallet.view()).budgets[0]!.spent);
+    }
+    assert.deepEqual(spent, [0, 0, 1, 2]);
+  });
+
   it('begin anew each day and each month', async () => {
     const budgets = { providers: { a: { day: 1, month: 2 } } };
     const world = rig([provider('a', [{ name: 'm', price: { input: 1, output: 1 } }])], { wallet: { budgets } });

@@ -4,7 +4,7 @@ import { OWNER_CALLER } from '../../src/core/caller.ts';
 import { promptRequest } from '../../src/core/request.ts';
 import { createCache } from '../../src/savings/index.ts';
 import { savingsShape } from '../../src/savings/settings.ts';
-import { chat, gatewayForTest } from '../support/fixture.ts';
+import { chat, gatewayForTest, vendorForTest } from '../support/fixture.ts';
 import { eventually } from '../support/gateway.ts';
 import { sendJson } from '../support/upstream.ts';
 import { ask, counting } from './support.ts';
@@ -40,6 +40,23 @@ describe('the exact cache', () => {
     assert.equal((await ask(gateway, 'Hi')).cache, 'miss');
     const off = await gatewayForTest({ cache: { exact: false } });
     assert.equal((await ask(off.gateway, 'Hi', {}, { 'cache-control': 'max-age=60' })).cache, 'bypass');
+  });
+
+  it('forgets what a provider said before its address changed', async () => {
+    const { gateway } = await gatewayForTest();
+    await ask(gateway, 'Hi');
+    const { work } = await vendorForTest(() => 'From elsewhere.');
+    await gateway.json('PATCH', '/api/dashboard/settings', {
+      changes: [{ path: ['providers', 'work', 'baseUrl'], value: work.baseUrl }],
+    });
+    assert.equal((await ask(gateway, 'Hi')).text, 'From elsewhere.');
+  });
+
+  it('leaves out a call with a tool that the vendor runs, unless the caller asks', () => {
+    const cache = createCache({} as any, () => savingsShape.cache.parse({}), assert.fail);
+    const tools = [{ name: 'mcp', parameters: {}, native: { type: 'mcp' } }];
+    const request = { ...promptRequest('m', 'Send the mail.'), temperature: 0, tools };
+    assert.deepEqual([cache.takes(request, undefined), cache.takes(request, 'use')], [false, true]);
   });
 
   it('tells apart all that can change an answer, and callers', async () => {

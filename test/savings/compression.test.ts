@@ -59,13 +59,30 @@ describe('compression: output', () => {
       lines(9, (at) => `2027-01-01 10:00:0${at} INFO polled in ${at} ms`),
       '2027-01-01 10:00:00 INFO polled in 0 ms\n[7 lines that differ only in numbers]\n2027-01-01 10:00:08 INFO polled in 8 ms',
     ],
-    JSON: [
-      '{\n  "id": 12345678901234567890,\n  "text": "a  b\\n  c"\n}',
-      '{"id": 12345678901234567890,"text": "a  b\\n  c"}',
+    "Rust's own stack frames": [
+      `   0: mine::run\n      at ./src/a.rs:1:1\n${lines(4, (at) => `   ${at}: core::ops::call\n      at /rustc/1/ops.rs:${at}:1`)}`,
+      '   0: mine::run\n      at ./src/a.rs:1:1\n[8 lines of library stack frames: /rustc/1/ops.rs]',
+    ],
+    "CMake's probes, but not one that found nothing": [
+      `${lines(4, (at) => `-- Looking for call${at} - found`)}\n-- Looking for fork - not found`,
+      '[4 lines of progress]\n-- Looking for fork - not found',
+    ],
+    "git's repeated authors": [
+      lines(3, (at) => `commit ${String(at).repeat(40)}\nAuthor: ${'AAB'[at]}\nDate: Monday\n\n    Step`),
+      lines(3, (at) => `commit ${String(at).repeat(12)}, ${['A', 'same author', 'B'][at]}, Monday: Step`),
     ],
   };
   for (const [name, [before, after]] of Object.entries(CASES))
     it(`folds ${name}`, () => assert.equal(quieten(before), after));
+
+  it("takes the layout out of any tool's JSON, and folds lines only of a command", async () => {
+    const json = '{\n  "id": 12345678901234567890,\n  "text": "a  b\\n  c"\n}';
+    const turns = [...toolTurn('a', json, 'get_order', {}), ...toolTurn('b', PASSES, 'list_todos', {})];
+    assert.deepEqual(resultsOf(await squeeze(session(turns), 'output')), [
+      '{"id": 12345678901234567890,"text": "a  b\\n  c"}',
+      PASSES,
+    ]);
+  });
 
   it('leaves data, diffs and files as they are', async () => {
     const diff = `diff --git a/x b/x\n@@ -1,2 +1,2 @@\n \n+trailing  \n${PASSES}`;

@@ -133,6 +133,12 @@ describe('the wording check, with an embedding model that finds everything alike
     What does the word "a" mean? | What does the word "the" mean?
     What is the dose? | What is the dose for children?
     Does the cat chase the dog? | Does the dog chase the cat?
+    What are the trains to Berlin? | What are the trains in Berlin?
+    What is the gift for a teacher? | What is the gift of a teacher?
+    How do I cook a turkey? | How do I cook in Turkey?
+    What is 10 to 5? | What is 10 and 5?
+    Can dogs eat? | What can dogs eat?
+    Can I pay tax? | Do I pay tax?
     Where is my order? | Where is your order?`;
   for (const [a, b] of DIFFERENT.trim()
     .split('\n')

@@ -1,6 +1,6 @@
 import type { CallSummary, TaskType } from '../../core/call.ts';
 import { callerKey } from '../../core/caller.ts';
-import { OUTAGES } from '../failures.ts';
+import { isModelFault } from '../failures.ts';
 import { MINUTE } from '../time.ts';
 
 /** How one model has done at one task. */
@@ -34,9 +34,7 @@ const REPEATING_ENTRIES: ReadonlySet<string> = new Set(['race', 'replay', 'batch
 /** Whether the model did well; undefined when the call says nothing about the model. */
 function succeeded(call: CallSummary, retried: boolean): boolean | undefined {
   if (call.rating) return call.rating > 0;
-  if (call.status === 'error') {
-    return call.errorKind && (OUTAGES.has(call.errorKind) || call.errorKind === 'refused') ? false : undefined;
-  }
+  if (call.status === 'error' && isModelFault(call.errorKind)) return false;
   if (call.status !== 'ok') return undefined;
   return !retried && !call.invalidToolCall && call.finishReason !== 'length' && call.finishReason !== 'refusal';
 }

@@ -8,6 +8,7 @@ import type { ChatRequest } from '../../core/request.ts';
 import type { CallTotals } from '../../core/storage.ts';
 import { estimateTokens } from '../../core/tokens.ts';
 import type { BudgetView, Ticket } from '../contract.ts';
+import { wasAbandoned } from '../failures.ts';
 import type { RoutingHost } from '../host.ts';
 import type { RoutingSettings } from '../settings.ts';
 import { duration, MINUTE, SECOND } from '../time.ts';
@@ -117,9 +118,10 @@ export function createBudgets(host: RoutingHost): Budgets {
         updateHeld(hold).catch((error) => host.log('warn', `A reservation was not renewed: ${messageOf(error)}`));
       }, LEASE / 3).unref();
       return {
-        async settle({ served, cost }) {
+        async settle({ served, cost, error }) {
           clearInterval(renewal);
-          await updateHeld((ledger) => settled(ledger, id, cost ?? (served ? amount : 0)));
+          const spent = served ? (cost ?? amount) : wasAbandoned(error) ? abandonedCost(target, request) : 0;
+          await updateHeld((ledger) => settled(ledger, id, spent));
           host.changed('wallet');
         },
       };
@@ -159,6 +161,11 @@ function highestCost({ id, provider, model }: Target, request: ChatRequest): num
     `A budget covers this call, but the price of ${id} is unknown, so it could not be kept. ` +
       `Set the model's price under providers.${provider.name}.overrides.`,
   );
+}
+
+/** A stream with no content yet has cost its prompt. How far a whole answer had got, nobody can tell. */
+function abandonedCost(target: Target, request: ChatRequest): number {
+  return highestCost(target, request.stream ? { ...request, maxTokens: 0 } : request);
 }
 
 function dollars(amount: number): string {

@@ -2,6 +2,7 @@ import { type Caller, OWNER } from '../../core/caller.ts';
 import { GatewayError, toGatewayError } from '../../core/errors.ts';
 import type { Provider, QuotaReport } from '../../core/provider.ts';
 import type { PoolView, Ticket } from '../contract.ts';
+import { wasAbandoned } from '../failures.ts';
 import type { RoutingHost } from '../host.ts';
 import { DEFAULT_POOL, entryOf, type PoolSettings } from '../settings.ts';
 import { duration, MINUTE } from '../time.ts';
@@ -91,8 +92,7 @@ export function createPools(host: RoutingHost): Pools {
       });
       return {
         async settle({ served, error }) {
-          // A call that was abandoned had most likely begun to draw on the plan.
-          if (served || error?.kind === 'timeout' || error?.kind === 'cancelled') {
+          if (served || wasAbandoned(error)) {
             // The CLI is running now, so asking it costs little.
             if (provider.quota) pollIfDue(name, provider, (await stored.get(OWNER, name)) ?? admitted);
           } else await update(name, (pool) => withUse(pool, settings, caller.name, at, -1));

@@ -19,6 +19,8 @@ export type CacheWish = 'use' | 'refresh' | 'skip';
 export interface CacheQuery {
   readonly caller: Caller;
   readonly target: Target;
+  /** The provider's settings. With another address or other overrides, the same name is another model. */
+  readonly setup?: unknown;
   readonly operation: Operation;
   readonly task: TaskType;
   /** As the model would get it. */
@@ -70,9 +72,9 @@ export function createCache(store: CacheStore, settings: () => CacheSettings, lo
     return entry && Date.now() - entry.time <= limitMs ? entry : undefined;
   }
 
-  function scopeOf({ caller, target, operation, screening, sentRedacted }: CacheQuery): string {
+  function scopeOf({ caller, target, setup, operation, screening, sentRedacted }: CacheQuery): string {
     const holdsValues = !sentRedacted && screening.placeholders.length > 0;
-    return JSON.stringify([callerKey(caller), target.id, operation, holdsValues && salt]);
+    return JSON.stringify([callerKey(caller), target.id, setup, operation, holdsValues && salt]);
   }
 
   function questionIn(query: CacheQuery): ReturnType<typeof questionOf> {
@@ -102,9 +104,11 @@ export function createCache(store: CacheStore, settings: () => CacheSettings, lo
   }
 
   return {
-    takes({ temperature }, wish) {
+    takes({ temperature, tools }, wish) {
       const { exact, semantic } = settings();
-      return (exact || semantic) && (wish ? wish !== 'skip' : temperature === 0);
+      if (!exact && !semantic) return false;
+      // A tool that the vendor runs reads the world or acts on it, and a replay would do neither.
+      return wish ? wish !== 'skip' : temperature === 0 && !tools.some(({ native }) => native);
     },
 
     async serve(query, ask) {

@@ -2,8 +2,11 @@ const words = (list: string): ReadonlySet<string> => new Set(list.trim().split(/
 
 /** Words that may come, go or move without changing what is asked. */
 export const FILLER = words(`
-  a an the is are am be do does can could would i it its of to in at for that which what there please kindly and
+  a an the is are am be do does can could would i it its that which what there please kindly
 `);
+
+/** These open a question that takes a yes or no, and then they tell: "can I" is not "do I", nor "what can I". */
+export const AUXILIARIES = words('is are am do does can could would');
 
 /** Words that an embedding hardly tells from their opposite, or from their absence. Two questions must share them all. */
 export const LANDMARKS = words(`
@@ -12,7 +15,7 @@ export const LANDMARKS = words(`
   was were did had will should must may might used
   who whom whose when where why how if or but than because
   he she him her his hers you your we our they their
-  from by into onto on off up down out over under above below before after since until between against versus vs
+  to in at of for and from by into onto on off up down out over under above below before after since until between against versus vs
   inside outside left right top bottom front back north south east west
   all every each any some both few many much more less fewer most least too very same other another
   always often rarely sometimes once twice again already yet still now today tomorrow yesterday tonight ago

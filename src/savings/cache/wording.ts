@@ -1,5 +1,5 @@
 /** What embeddings are blind to: order, numbers, negation, names and opposites. */
-import { ENGLISH, FILLER, GRADED, LANDMARKS, LEAD_IN, SYNONYMS } from './vocabulary.ts';
+import { AUXILIARIES, ENGLISH, FILLER, GRADED, LANDMARKS, LEAD_IN, SYNONYMS } from './vocabulary.ts';
 
 export type Pair = readonly [string, string];
 
@@ -22,7 +22,7 @@ function spelledOut(text: string): string {
     .replace(/\bwon't/gi, 'will not')
     .replace(/n't\b/gi, ' not')
     .replace(/\b(what|who|where|how|it|that|there)'s\b/gi, '$1 is')
-    .replace(/\b(how (?:do|can|would)) you\b/gi, '$1 I');
+    .replace(/\bhow (?:to|(?:do|can|would) you)\b/gi, 'how do I');
 }
 
 /** `US` is not `us`, `mW` is not `MW`, and `vitamin A` has no article. */
@@ -34,7 +34,9 @@ function stemOf(written: string, at: number): string {
 function tellingWords(text: string): Word[] {
   const words = (spelledOut(text).match(TOKEN) ?? []).map((written, at) => ({ written, stem: stemOf(written, at) }));
   // At the very end, as in "what is it for", even a filler is the point.
-  return words.filter(({ stem }, at) => !FILLER.has(stem) || at === words.length - 1);
+  return words.filter(
+    ({ stem }, at) => !FILLER.has(stem) || at === words.length - 1 || (at === 0 && AUXILIARIES.has(stem)),
+  );
 }
 
 function isLandmark({ stem }: Word): boolean {

@@ -7,8 +7,8 @@ import { COMPRESSION_MODES, type CompressionMode, type CompressionSettings } fro
 import { fitBudget } from './budget.ts';
 import { dedupe } from './dedupe.ts';
 import { outline } from './outline.ts';
-import { quieten } from './output.ts';
-import { answeredCalls, rememberRewrites, showsFile } from './texts.ts';
+import { compactJson, quieten } from './output.ts';
+import { answeredCalls, rememberRewrites, runsCommand, showsFile } from './texts.ts';
 
 export interface Compressed {
   readonly request: ChatRequest;
@@ -37,10 +37,12 @@ function quietenResults(messages: readonly Message[], from: number): Message[] {
   const calls = answeredCalls(messages);
   return messages.map((message, at) => {
     if (at < from) return message;
-    const files = (calls[at] ?? []).filter(showsFile).map(({ id }) => id);
-    return remembered(message, files.join(), (text, result) =>
-      result && !files.includes(result.callId) ? quieten(text) : text,
-    );
+    const noisy = (calls[at] ?? []).filter((call) => !showsFile(call));
+    const variant = noisy.map((call) => `${call.id} ${runsCommand(call)}`).join();
+    return remembered(message, variant, (text, result) => {
+      const call = noisy.find(({ id }) => id === result?.callId);
+      return call ? (compactJson(text) ?? (runsCommand(call) ? quieten(text) : text)) : text;
+    });
   });
 }
 

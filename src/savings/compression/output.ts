@@ -3,16 +3,32 @@ import { stripVTControlCharacters } from 'node:util';
 import { tryParseJson } from '../../core/json.ts';
 import { isErrorLine, pathsIn } from './essentials.ts';
 
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
 /** Lines that say only that all is well, by what a run of them is called. */
 const ROUTINE: Readonly<Record<string, RegExp>> = {
-  'passing tests':
-    /^\s*(?:[✓✔√] |ok \d+ |PASS |--- PASS: |=== (?:RUN|PAUSE|CONT) |# Subtest: )| \.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/,
-  progress:
-    /^\s*(?:Compiling|Checking|Download(?:ing|ed)|Collecting|Fetching|Unpacking|Using cached|Requirement already satisfied:|go: downloading|npm (?:http|timing|verbose|silly)|Get:\d+|\[ *\d+%\]|\[\d+\/\d+\]) |^[\w :]{1,40}: +\d+% \(\d+\/\d+\)/,
+  'passing tests': anyOf(
+    /^\s*(?:[✓✔√] |ok \d+ |PASS |--- PASS: |=== (?:RUN|PAUSE|CONT) |# Subtest: )/,
+    / \.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/,
+    // pytest's dots, and CTest.
+    /^(?:\S+\.py )?\.+ +\[ *\d+%\]$/,
+    /^ +Start +\d+: |^ *\d+\/\d+ Test +#\d+: .* Passed /,
+  ),
+  progress: anyOf(
+    /^\s*(?:Compiling|Checking|Download(?:ing|ed)|Collecting|Fetching|Unpacking|Using cached|Get:\d+) /,
+    /^\s*(?:Requirement already satisfied:|go: downloading|npm (?:http|timing|verbose|silly)) /,
+    /^-- (?:Detecting|Check|Looking for|Performing Test) /,
+    /^\s*(?:\[ *\d+%\]|\[\d+\/\d+\]|━+) |^[\w :]{1,40}: +\d+% \(\d+\/\d+\)/,
+  ),
   'the debug log': /^[\d\s:.,TZ/+[\]-]{8,40}(?:DEBUG|TRACE)\b/i,
 };
 const LOG_LINE = /^[\d\s:.,TZ/+[\]-]{8,40}INFO\b/i;
-const LIBRARY_FRAME = /^\s+at .*(?:\bnode:|node_modules)/;
+const FRAME = /^\s+(?:at|\d+:) /;
+const LIBRARY_FRAME = anyOf(
+  /^\s+at .*(?:\bnode:|node_modules|\/rustc\/|\.cargo\/registry)/,
+  /^\s+at (?:java|jdk|org\.junit)\./,
+  /^\s+\d+: (?:<.* as )?(?:core|std|alloc|__rustc)::/,
+);
 const DIFF = /^(?:diff --git |@@ -\d)/m;
 const MIN_RUN = 3;
 
@@ -22,9 +38,19 @@ const SHORTENINGS: readonly (readonly [RegExp, string])[] = [
   [/^( *ok \d+ .*)\n *---\n(?: *(?:duration_ms|type): .*\n)+ *\.\.\.$/gm, '$1'],
   [/^(commit [\da-f]{12})[\da-f]{28}(.*)\nAuthor: (.*)\nDate: +(.*)\n\n {4}/gm, '$1$2, $3, $4: '],
   [/^( \S+) +\| +(\d+) [+-]+$/gm, '$1 | $2'],
+  [/^ {2}\(use "git .*\)\n/gm, ''],
   [/^([=─━_-])\1{9,}$/gm, '$1$1$1'],
   [/\n{3,}/g, '\n\n'],
 ];
+
+function withoutRepeatedAuthors(log: string): string {
+  let last: string | undefined;
+  return log.replace(/^(commit [\da-f]{40}.*\nAuthor: )(.*)/gm, (_, head: string, author: string) => {
+    const shown = author === last ? 'same author' : author;
+    last = author;
+    return head + shown;
+  });
+}
 
 /** A terminal shows only what was written last over a line. */
 function asShown(line: string): string[] {
@@ -39,7 +65,7 @@ function lineKinds(): (line: string) => string | undefined {
   let inStack = false;
   return (line) => {
     const opensStack = !inStack;
-    inStack = /^\s+at /.test(line);
+    inStack = FRAME.test(line);
     if (!LIBRARY_FRAME.test(line)) {
       return isErrorLine(line) ? undefined : Object.keys(ROUTINE).find((kind) => ROUTINE[kind]?.test(line));
     }
@@ -66,7 +92,7 @@ function fold(lines: readonly string[]): string[] {
     const paths = [...new Set(hidden.flatMap(pathsIn))].filter((path) => !named.has(path));
     const text = `[${hidden.length} lines ${what}${paths.length ? `: ${paths.join(' ')}` : ''}]`;
     for (const path of paths) named.add(path);
-    return text.length < hidden.join('\n').length ? [text] : hidden;
+    return hidden.length > 1 && text.length < hidden.join('\n').length ? [text] : hidden;
   }
   function foldRepeats([first = '', ...rest]: readonly string[]): readonly string[] {
     if (rest.length < MIN_RUN) return [first, ...rest];
@@ -81,13 +107,12 @@ function fold(lines: readonly string[]): string[] {
 }
 
 /** Not by parsing and printing, which would round long numbers and drop repeated keys. */
-function compactJson(text: string): string {
+export function compactJson(text: string): string | undefined {
   // No JSON string holds a line break, so what follows one is layout.
-  return text.replace(/\r?\n[ \t]*/g, '');
+  return /^\s*[[{]/.test(text) && tryParseJson(text) !== undefined ? text.replace(/\r?\n[ \t]*/g, '') : undefined;
 }
 
 export function quieten(text: string): string {
-  if (/^\s*[[{]/.test(text) && tryParseJson(text) !== undefined) return compactJson(text);
   const plain = stripVTControlCharacters(text);
   // A diff is a file's own text, whatever printed it.
   const diffStart = DIFF.exec(plain)?.index ?? plain.length;
@@ -95,7 +120,7 @@ export function quieten(text: string): string {
   const tidy = SHORTENINGS.reduce(
     (sofar, [pattern, short]) =>
       sofar.replace(pattern, (long) => (isErrorLine(long) ? long : long.replace(pattern, short))),
-    shown.map((line) => line.trimEnd()).join('\n'),
+    withoutRepeatedAuthors(shown.map((line) => line.trimEnd()).join('\n')),
   );
   return fold(tidy.split('\n')).join('\n') + plain.slice(diffStart);
 }

@@ -69,3 +69,10 @@ const READING_COMMAND =
 export const showsFile = memoize(
   ({ name, arguments: input }: ToolCallPart) => READING_TOOL.test(name) || READING_COMMAND.test(input),
 );
+
+const COMMAND_TOOL = /bash|shell|terminal|exec|command|process|(?:^|_)run|test|build/i;
+
+/** Only a command's output has noise. To any other tool, a line such as "✓ Buy milk" is data. */
+export const runsCommand = memoize(
+  ({ name, arguments: input }: ToolCallPart) => COMMAND_TOOL.test(name) || /"(?:command|cmd)"\s*:/.test(input),
+);

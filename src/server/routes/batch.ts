@@ -1,9 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { collect } from '../../core/answer.ts';
 import { toGatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { openaiChat } from '../../dialects/openai-chat/index.ts';
+import type { Run } from '../../pipeline/call.ts';
+import { recordOf } from '../../pipeline/pipeline.ts';
 import { readInput } from '../body.ts';
 import { hangUpSignal, sendLines } from '../respond.ts';
 import { callFrom, headerReader } from '../serve-call.ts';
@@ -27,10 +30,12 @@ export function batchRoutes(app: App, { pipeline }: Services): void {
     setMaxListeners(MAX_CONCURRENCY, signal);
 
     async function outcomeOf(body: JsonObject): Promise<JsonObject> {
+      let run: Run | undefined;
       try {
         const request = openaiChat.decodeRequest({ model: 'default', ...body, stream: false }, headerReader(c));
-        const { answer, record } = await pipeline.complete({ ...callFrom(c, 'batch', request), signal });
-        const { id: callId, model, inputTokens } = record;
+        run = pipeline.run({ ...callFrom(c, 'batch', request), signal });
+        const answer = await collect(run.events);
+        const { id: callId, model, inputTokens } = recordOf(run);
         return {
           status: 200,
           callId,
@@ -38,7 +43,7 @@ export function batchRoutes(app: App, { pipeline }: Services): void {
         };
       } catch (thrown) {
         const error = toGatewayError(thrown);
-        return { status: error.status, ...openaiChat.encodeError(error) };
+        return { status: error.status, callId: run?.progress.record?.id, ...openaiChat.encodeError(error) };
       }
     }
 

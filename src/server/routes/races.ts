@@ -3,7 +3,7 @@ import { openaiChat } from '../../dialects/openai-chat/index.ts';
 import { race, raceOptions } from '../../pipeline/race.ts';
 import { readInput } from '../body.ts';
 import { hangUpSignal } from '../respond.ts';
-import { headerReader } from '../serve-call.ts';
+import { callFrom, headerReader } from '../serve-call.ts';
 import type { App, Services } from '../services.ts';
 
 const raceInput = raceOptions.loose();
@@ -15,7 +15,8 @@ export function raceRoutes(app: App, services: Services): void {
   app.post('/v1/race', async (c) => {
     const { models, mode, ...chat } = await readInput(c, raceInput);
     const request = openaiChat.decodeRequest({ ...chat, model: 'race' }, headerReader(c));
-    return c.json(await race(services, request, { models, mode, caller: c.get('caller'), signal: hangUpSignal(c) }));
+    const { caller, task, compression } = callFrom(c, 'race', request);
+    return c.json(await race(services, request, { models, mode, caller, task, compression, signal: hangUpSignal(c) }));
   });
 
   app.get('/api/dashboard/races', async (c) => c.json({ leaderboard: await leaderboard.rows(c.get('caller').user) }));

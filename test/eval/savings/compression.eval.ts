@@ -1,44 +1,57 @@
 /** Compression of real tool output, counted by o200k, which is not the tokeniser that the gateway itself counts by. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { compress } from '../../../src/savings/index.ts';
 import { resultsOf, session, toolTurn } from '../../savings/support.ts';
 import { detail, expectTarget, percent } from '../report.ts';
-import { record } from './recording.ts';
+import type { Recorded } from './record.ts';
 
 /** Written apart from the compressor's own patterns. */
-const ERROR_LINE = /error|fail|fatal|not ok|^\s*\d+\) |[×✖]/i;
+const ERROR_LINE = /error|fail|fatal|panicked|not ok|^\s*\d+\) |^E |[×✖]/i;
 const PATH = /[\w.-]+(?:\/[\w.-]+)+\.[a-z]+/g;
+const FOLDER = join(import.meta.dirname, 'recordings');
 
-const recorded = record();
-const request = session(
-  recorded.flatMap(({ command, output }, at) => toolTurn(`call_${at}`, output, 'bash', { command })),
-);
-const originals = recorded.map(({ output }) => output);
-const tokens = (texts: string[]) => texts.reduce((sum, text) => sum + countTokens(text), 0);
-const plain = stripVTControlCharacters(originals.join('\n'));
-const errorLines = [...new Set(plain.split(/[\r\n]/).map((line) => line.trim()))].filter((line) =>
-  ERROR_LINE.test(line),
-);
-const paths = [...new Set(plain.match(PATH))];
-
-console.log('| Mode | Builds | Tests | Git | All | Error lines kept | Paths kept |\n|-|-|-|-|-|-|-|');
-const ofKind = (texts: string[], kind: string) =>
-  texts.filter((_, at) => kind === 'all' || recorded[at]!.kind === kind);
-const KINDS = ['build', 'test', 'git', 'all'];
-console.log(`| Tokens as recorded | ${KINDS.map((kind) => tokens(ofKind(originals, kind))).join(' | ')} | | |`);
-for (const mode of ['dedupe', 'output'] as const) {
-  const results = resultsOf((await compress(request, mode, { minTokens: 700 }, {})).request);
-  const sent = stripVTControlCharacters(results.join('\n'));
-  const shares = KINDS.map((kind) => percent(tokens(ofKind(results, kind)), tokens(ofKind(originals, kind))));
-  const kept = [errorLines, paths].map(
-    (list) => `${list.filter((each) => sent.includes(each)).length} of ${list.length}`,
+/** Each recording is one conversation of an agent's, whose system prompt alone would be past the minimum. */
+async function measure(file: string) {
+  const recorded: Recorded[] = JSON.parse(readFileSync(join(FOLDER, file), 'utf8'));
+  const request = session(
+    recorded.flatMap(({ command, output }, at) => toolTurn(`call_${at}`, output, 'bash', { command })),
   );
-  console.log(`| \`${mode}\` leaves | ${[...shares, ...kept].join(' | ')} |`);
-  const lost = [...errorLines, ...paths].filter((each) => !sent.includes(each));
-  expectTarget(!lost.length, `every error line and path is kept; lost: ${lost.join(' | ')}`);
-  if (mode !== 'output') continue;
-  expectTarget(tokens(results) <= tokens(originals) / 2, 'half the tokens');
-  for (const [at, { command, output }] of recorded.entries())
-    detail(command, tokens([output]), tokens([results[at]!]), results[at]);
+  const sentIn = async (mode: 'dedupe' | 'output') =>
+    resultsOf((await compress(request, mode, { minTokens: 0 }, {})).request);
+  const [dedupe, output] = [await sentIn('dedupe'), await sentIn('output')];
+
+  const plain = stripVTControlCharacters(resultsOf(request).join('\n'));
+  const errors = plain.split(/[\r\n]/).filter((line) => ERROR_LINE.test(line));
+  const essentials = [...new Set([...errors.map((line) => line.trim()), ...(plain.match(PATH) ?? [])])];
+  const lost = [dedupe, output].flatMap((results) => {
+    const sent = stripVTControlCharacters(results.join('\n'));
+    return essentials.filter((each) => !sent.includes(each));
+  });
+  const steps = recorded.map((step, at) => {
+    detail(step.command, countTokens(step.output), countTokens(output[at]!), output[at]);
+    const tokens = [step.output, dedupe[at]!, output[at]!].map((text) => countTokens(text));
+    return { groups: [step.kind, basename(file, '.json'), 'all'], tokens };
+  });
+  return { steps, essentials, lost };
 }
+
+const files = readdirSync(FOLDER).sort();
+const measured = await Promise.all(files.map(measure));
+const steps = measured.flatMap(({ steps }) => steps);
+const tokensOf = (group: string, at: number) =>
+  steps.reduce((sum, { groups, tokens }) => sum + (groups.includes(group) ? tokens[at]! : 0), 0);
+
+console.log('| Output | Tokens | `dedupe` leaves | `output` leaves |\n|-|-|-|-|');
+for (const group of ['build', 'test', 'git', ...files.map((file) => basename(file, '.json')), 'all']) {
+  const shares = [1, 2].map((at) => percent(tokensOf(group, at), tokensOf(group, 0)));
+  console.log(`| ${group} | ${tokensOf(group, 0)} | ${shares.join(' | ')} |`);
+}
+const lost = measured.flatMap(({ lost }) => lost);
+console.log(
+  `\n${lost.length} of ${measured.flatMap(({ essentials }) => essentials).length} error lines and paths lost`,
+);
+expectTarget(!lost.length, `every error line and path is kept; lost: ${lost.join(' | ')}`);
+expectTarget(tokensOf('all', 2) <= tokensOf('all', 0) / 2, 'half the tokens');
