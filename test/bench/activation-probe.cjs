@@ -1,5 +1,5 @@
 // An extension that activates the gateway's in a quiet host, and reports how long that kept the host from other work.
-const { writeFileSync } = require('node:fs');
+const { existsSync, writeFileSync } = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
 
@@ -23,6 +23,14 @@ async function longestHold(task) {
   return longest;
 }
 
+/** The longest hold while the benchmark makes these calls from outside. */
+function holdDuring(calls) {
+  writeFileSync(`${process.env.TEST_REPORT}.${calls}.begin`, '');
+  return longestHold(async () => {
+    while (!existsSync(`${process.env.TEST_REPORT}.${calls}.end`)) await sleep(50);
+  });
+}
+
 exports.run = async () => {
   const gateway = vscode.extensions.getExtension('adaptive-llm-gateway.adaptive-llm-gateway');
   await sleep(5000);
@@ -32,5 +40,6 @@ exports.run = async () => {
   const activation = busy() - busyBefore;
   const start = await longestHold(() => vscode.commands.executeCommand('llmGateway.copyAddress'));
   const serving = performance.now() - started;
-  writeFileSync(process.env.TEST_REPORT, JSON.stringify({ activation, start, serving }));
+  const [first, later] = [await holdDuring('first'), await holdDuring('later')];
+  writeFileSync(process.env.TEST_REPORT, JSON.stringify({ activation, start, serving, first, later }));
 };

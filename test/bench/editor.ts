@@ -1,4 +1,5 @@
 /** With CODE_SERVER set: how long the extension holds its host, and how soon another window takes over. */
+import { existsSync } from 'node:fs';
 import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startEditor } from '../editor/code-server.ts';
@@ -6,8 +7,29 @@ import { packageExtension } from '../editor/package.ts';
 import { createProfile } from '../editor/profile.ts';
 import { ask } from '../editor/scene.ts';
 import { eventually } from '../support/gateway.ts';
+import { agentHistory, freshText, startVendor, vendorProviders } from './workload.ts';
 
 const ROUNDS = Number(process.argv[2] ?? 3);
+
+/** An agent's streamed turns of 216 KB: the first, in which everything is new and cold, and then 200 more. */
+async function makeCalls(profile: Awaited<ReturnType<typeof createProfile>>, report: string) {
+  const vendor = await startVendor();
+  const { messages, tools } = agentHistory();
+  for (const [calls, count] of Object.entries({ first: 1, later: 200 })) {
+    await eventually(() => existsSync(`${report}.${calls}.begin`), 120_000);
+    const gateway = await profile.gateway();
+    const changes = [{ path: ['providers'], value: vendorProviders(vendor.port) }];
+    if (calls === 'first') await gateway.json('PATCH', '/api/dashboard/settings', { changes });
+    for (let n = 0; n < count; n++) {
+      const turn = [...messages, { role: 'user', content: freshText(2800) }];
+      await gateway.openai.chat.completions
+        .stream({ model: 'anthropic/large', tools, messages: turn } as any)
+        .finalContent();
+    }
+    await writeFile(`${report}.${calls}.end`, '');
+  }
+  vendor.close();
+}
 
 async function measureActivation() {
   const profile = await createProfile();
@@ -38,6 +60,7 @@ async function measureActivation() {
       extensionDevelopmentPath: probe,
       extensionTestsPath: join(probe, 'index.js'),
     });
+    await makeCalls(profile, report);
     return JSON.parse(await eventually(() => readFile(report, 'utf8'), 120_000));
   } finally {
     await editor.close();
@@ -85,6 +108,8 @@ const FIGURES = {
   activation: 'Loading and activating, CPU time',
   start: 'Longest hold while the gateway then starts, CPU time',
   serving: 'From activation to serving',
+  first: 'Longest hold during the first call, CPU time',
+  later: 'Longest hold during 200 more, CPU time',
   close: "From the owner's closing to the next answer",
   crash: "From the owner's crash to the next answer",
 };
