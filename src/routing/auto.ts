@@ -6,6 +6,7 @@ import { distinct, namesNoCloud, targetsOf } from './chains.ts';
 import type { Route, RouteQuery } from './contract.ts';
 import { createConversations, isUnderWay } from './conversations.ts';
 import type { Dispatch } from './dispatch/dispatcher.ts';
+import { routeEmbedding } from './embedder.ts';
 import type { RoutingHost } from './host.ts';
 import type { Choice, Learner } from './learner/learner.ts';
 import { ECHO, NO_PROVIDER, providerOf } from './names.ts';
@@ -109,10 +110,10 @@ export function createAuto(host: RoutingHost, { learner, wallet, dispatcher }: A
     const standing = conversations.standingOf(query);
     const ruling = await rulingFor(host, query, standing?.task);
     const able = await candidates(query, ruling);
-    const [first] = able;
+    const [first, ...others] = able;
     if (!first) throw await whyNone(query, ruling);
+    if (query.operation === 'embedding') return routeEmbedding(host, query, [first, ...others]);
     if (query.operation !== 'chat') {
-      // Always the same one: vectors of different models cannot be compared, and a voice should not change.
       return { targets: [first], reason: `auto took the first model for ${query.operation}.` };
     }
 

@@ -43,7 +43,7 @@ export function createConversations(): Conversations {
   return {
     standingOf(query) {
       const { opening, whole } = keysOf(query);
-      return whole && (standings.get(whole) ?? standings.get(opening));
+      return whole ? (standings.get(whole) ?? standings.get(opening)) : undefined;
     },
     keep(query, standing) {
       const { opening, whole } = keysOf(query);

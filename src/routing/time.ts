@@ -15,3 +15,18 @@ export function duration(ms: number): string {
   const count = Math.max(1, Math.round(ms / size));
   return `${count} ${unit}${count === 1 ? '' : 's'}`;
 }
+
+/** The UTC day, as `YYYY-MM-DD`. */
+export function dateOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function startOfMonth(time: number): number {
+  return Date.parse(dateOf(time).slice(0, 7));
+}
+
+export function endOf(period: 'day' | 'month', time: number): number {
+  const date = new Date(time);
+  const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
+  return period === 'day' ? Date.UTC(year, month, date.getUTCDate() + 1) : Date.UTC(year, month + 1);
+}

@@ -1,14 +1,13 @@
 import type { Savings } from '../core/call.ts';
 import type { CallTotals } from '../core/storage.ts';
+import { DAY, dateOf, endOf, startOfMonth } from '../routing/time.ts';
 import type { OverviewView, UsageRow } from './api.ts';
 
-const DAY_MS = 86_400_000;
 /** The forecast extends the pace of this many days. */
 const PACE_DAYS = 7;
 
 type Measure = (row: CallTotals) => number;
 
-const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 const sum = (rows: readonly CallTotals[], measure: Measure): number =>
   rows.reduce((total, row) => total + measure(row), 0);
 const calls: Measure = (row) => row.calls;
@@ -18,8 +17,8 @@ const tokens: Measure = (row) => row.inputTokens + row.outputTokens;
 const saved: Measure = ({ saved }) => saved.cache + saved.compression + saved.subscription + saved.local;
 
 export function overviewOf(all: readonly CallTotals[], days: number, now: number): OverviewView {
-  const span = Array.from({ length: days }, (_, at) => dayOf(now - (days - 1 - at) * DAY_MS));
-  const rows = since(all, now - (days - 1) * DAY_MS);
+  const span = Array.from({ length: days }, (_, at) => dateOf(now - (days - 1 - at) * DAY));
+  const rows = since(all, now - (days - 1) * DAY);
   const byDay = grouped(rows, 'day');
   const savedBy = (kind: keyof Savings): number => sum(rows, (row) => row.saved[kind]);
   return {
@@ -52,7 +51,7 @@ export function overviewOf(all: readonly CallTotals[], days: number, now: number
 }
 
 function since(rows: readonly CallTotals[], time: number): CallTotals[] {
-  const first = dayOf(time);
+  const first = dateOf(time);
   return rows.filter(({ day }) => day >= first);
 }
 
@@ -68,14 +67,13 @@ function grouped(rows: readonly CallTotals[], by: 'day' | 'model' | 'caller'): U
 
 /** The month so far, plus the recent daily mean for each day that is left. Days are UTC. */
 function monthOf(all: readonly CallTotals[], now: number): OverviewView['month'] {
-  const [year, month] = [new Date(now).getUTCFullYear(), new Date(now).getUTCMonth()];
-  const soFar = since(all, Date.UTC(year, month));
-  const recent = since(all, now - (PACE_DAYS - 1) * DAY_MS);
+  const soFar = since(all, startOfMonth(now));
+  const recent = since(all, now - (PACE_DAYS - 1) * DAY);
   const paceStart = Math.max(
-    Date.parse(dayOf(now - (PACE_DAYS - 1) * DAY_MS)),
+    Date.parse(dateOf(now - (PACE_DAYS - 1) * DAY)),
     all.reduce((first, { day }) => Math.min(first, Date.parse(day)), now),
   );
-  const share = (Date.UTC(year, month + 1) - now) / Math.max(now - paceStart, DAY_MS);
+  const share = (endOf('month', now) - now) / Math.max(now - paceStart, DAY);
   const forecast = (measure: Measure): number => sum(soFar, measure) + sum(recent, measure) * share;
   return {
     cost: sum(soFar, cost),
@@ -87,8 +85,8 @@ function monthOf(all: readonly CallTotals[], now: number): OverviewView['month']
 
 /** Today does not break a streak before it is over. */
 function streakOf(activeDays: ReadonlySet<string>, now: number): number {
-  const last = activeDays.has(dayOf(now)) ? now : now - DAY_MS;
+  const last = activeDays.has(dateOf(now)) ? now : now - DAY;
   let streak = 0;
-  while (activeDays.has(dayOf(last - streak * DAY_MS))) streak++;
+  while (activeDays.has(dateOf(last - streak * DAY))) streak++;
   return streak;
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { ask, gatewayWith, priced, refusing } from './gateway.ts';
-import { failure, LOCAL, PLAN, provider, rig } from './support.ts';
+import { client, failure, LOCAL, PLAN, provider, rig } from './support.ts';
 
 const say = (...texts: string[]) => ({
   messages: texts.map((content, at) => ({ role: at % 2 ? 'assistant' : 'user', content })),
@@ -63,6 +63,22 @@ describe('auto', () => {
     here.script = refusing(500);
     for (let call = 0; call < 7; call++) assert.ok((await ask(gateway, 'auto')).status >= 500);
     assert.equal(cloud.requests.length, 0);
+  });
+
+  it("keeps to the model of a caller's first vectors, and fails without it", async () => {
+    const embeds = [{ name: 'm', operations: ['embedding'] as const }];
+    const [key, here] = [provider('key', embeds), provider('here', embeds, LOCAL)];
+    const embedding = { operation: 'embedding' } as const;
+    const before = rig([key]);
+    const { targets, answeredBy } = await before.route('auto', embedding);
+    answeredBy!(targets[0]!);
+    const { storage } = before;
+    assert.equal(await rig([key, here], {}, { storage }).first('auto', embedding), 'key/m');
+    assert.equal(
+      await rig([key, here], {}, { storage }).first('auto', { ...embedding, caller: client('new') }),
+      'here/m',
+    );
+    assert.match((await failure(rig([here], {}, { storage }).route('auto', embedding))).message, /vectors with key\/m/);
   });
 
   it('keeps a conversation on the model that answered it', async () => {

@@ -11,19 +11,8 @@ import type { BudgetView, Ticket } from '../contract.ts';
 import { wasAbandoned } from '../failures.ts';
 import type { RoutingHost } from '../host.ts';
 import type { RoutingSettings } from '../settings.ts';
-import { duration, MINUTE, SECOND } from '../time.ts';
-import {
-  dateOf,
-  endOf,
-  type Ledger,
-  ledgerAt,
-  PERIODS,
-  type Period,
-  settled,
-  startOfMonth,
-  withHistory,
-  withHold,
-} from './ledger.ts';
+import { dateOf, duration, endOf, MINUTE, SECOND, startOfMonth } from '../time.ts';
+import { type Ledger, ledgerAt, PERIODS, type Period, settled, withHistory, withHold } from './ledger.ts';
 
 export interface Budget extends Pick<BudgetView, 'scope' | 'name'> {
   readonly limits: { readonly [period in Period]?: number };

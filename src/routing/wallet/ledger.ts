@@ -1,5 +1,6 @@
 /** What one provider or caller has spent and reserved, as pure functions over the state that is stored for it. */
 import type { BudgetView } from '../contract.ts';
+import { dateOf } from '../time.ts';
 
 export type Period = BudgetView['period'];
 
@@ -18,20 +19,6 @@ export interface Ledger {
   readonly day: number;
   readonly month: number;
   readonly holds: readonly Hold[];
-}
-
-export function dateOf(time: number): string {
-  return new Date(time).toISOString().slice(0, 10);
-}
-
-export function startOfMonth(time: number): number {
-  return Date.parse(dateOf(time).slice(0, 7));
-}
-
-export function endOf(period: Period, time: number): number {
-  const date = new Date(time);
-  const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
-  return period === 'day' ? Date.UTC(year, month, date.getUTCDate() + 1) : Date.UTC(year, month + 1);
 }
 
 /** Brings a ledger up to date. It never goes back, so a gateway whose clock lags at midnight erases nothing. */
