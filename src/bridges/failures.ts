@@ -60,6 +60,8 @@ export interface VendorFailure {
 const COPILOT_OVERFLOW = /prompt token count/i;
 const CHARGED = /extra usage|out of credits/i;
 const EXHAUSTED = /(usage|session|weekly) limit|hit your .*limit|quota[ _](is )?exceeded|exceeded your .*quota/i;
+/** Claude Code and Copilot word a pause of seconds much as they do a plan that is used up. */
+const PASSING = /not your usage limit|rate limit/i;
 
 /** CLIs report much of this only as prose, or as the vendor's raw body. The vendor's own words always reach the user. */
 export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayError {
@@ -67,7 +69,8 @@ export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayEr
   const { kind, message } = decodeErrorBody('openai-chat', status, failure.message);
   const words = message.replace(/\.$/, '');
   const said = `${bridge.display}: ${words}.`;
-  if (failure.exhausted || kind === 'quota_exhausted' || EXHAUSTED.test(failure.message)) {
+  const passing = PASSING.test(words);
+  if (failure.exhausted || (!passing && (kind === 'quota_exhausted' || EXHAUSTED.test(failure.message)))) {
     const retryAfterMs = resetsAt && resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
     const next = 'Wait for the plan to reset, or pick another model.';
     return new GatewayError(failure.modelOnly ? 'rate_limited' : 'quota_exhausted', `${said} ${next}`, {
@@ -81,6 +84,6 @@ export function vendorFailure(bridge: Bridge, failure: VendorFailure): GatewayEr
   if (kind === 'refused') {
     return new GatewayError(kind, `${said} The vendor refused the call; see ${bridge.termsUrl} or use an API key.`);
   }
-  if (kind === 'rate_limited') return new GatewayError(kind, `${said} Try again shortly.`);
+  if (passing || kind === 'rate_limited') return new GatewayError('rate_limited', `${said} Try again shortly.`);
   return new GatewayError(COPILOT_OVERFLOW.test(words) ? 'context_overflow' : kind, said);
 }

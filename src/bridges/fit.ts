@@ -1,4 +1,4 @@
-import { type ChatRequest, textMessage } from '../core/request.ts';
+import { type ChatRequest, type Tool, textMessage } from '../core/request.ts';
 import { unsupported } from '../dialects/content.ts';
 import { repairHistory } from '../dialects/history.ts';
 import { portableRequest } from '../dialects/portable.ts';
@@ -9,6 +9,12 @@ const NEVER_CARRIED = { temperature: 'temperature', topP: 'top_p', seed: 'seed' 
 
 function instructed(request: ChatRequest, instruction: string): ChatRequest {
   return { ...request, system: [...request.system, textMessage('system', instruction)] };
+}
+
+/** Claude Code and Copilot leave out a tool whose schema does not say that it takes an object. */
+function withObjectSchemas(tools: readonly Tool[]): readonly Tool[] {
+  if (tools.every(({ parameters }) => parameters.type)) return tools;
+  return tools.map((tool) => ({ ...tool, parameters: { type: 'object', ...tool.parameters } }));
 }
 
 /** No CLI can force a tool call, so the choice is narrowed and asked for in words. */
@@ -46,5 +52,6 @@ export function fitRequest(abilities: readonly Ability[], asked: ChatRequest, dr
   if (request.parallelToolCalls === false && !abilities.includes('parallelToolCalls')) {
     dropped.add('parallel_tool_calls');
   }
-  return fitFormat(fitToolChoice({ ...request, messages }, dropped), abilities, dropped);
+  const tools = withObjectSchemas(request.tools);
+  return fitFormat(fitToolChoice({ ...request, messages, tools }, dropped), abilities, dropped);
 }

@@ -6,7 +6,7 @@ import { createWaitingRoom } from '../../src/bridges/waiting.ts';
 import { partEvents } from '../../src/core/answer.ts';
 import { type ChatRequest, promptRequest, systemText, textMessage } from '../../src/core/request.ts';
 
-const tools = ['read', 'write'].map((name) => ({ name, parameters: {} }));
+const tools = ['read', 'write'].map((name) => ({ name, parameters: { type: 'object' } }));
 
 describe("a bridge's queue", () => {
   it('gives the place of a call that was cancelled to the next', async () => {

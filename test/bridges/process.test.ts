@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { allowedVariables, searchPath } from '../../src/bridges/process/environment.ts';
 import { locate } from '../../src/bridges/process/locate.ts';
+import { createScratch } from '../../src/bridges/process/scratch.ts';
 import { chat, folderForTest, gatewayForTest } from '../support/fixture.ts';
 import { eventually } from '../support/gateway.ts';
 
@@ -58,6 +60,18 @@ describe('finding a CLI', () => {
     assert.deepEqual([claude.found, claude.connected, claude.detail, claude.status], [true, false, path, undefined]);
     assert.match(claude.notice.termsUrl, /^https:/);
     assert.match(codex.detail, /npm install -g @openai\/codex.*codex login/);
+  });
+});
+
+describe("a bridge's temporary folder", () => {
+  it('is replaced after the system has cleared it out, and removed at the end', async () => {
+    const scratch = createScratch();
+    const first = { ...scratch };
+    await rm(first.workingDirectory, { recursive: true });
+    const second = { ...scratch };
+    assert.deepEqual(await readdir(second.workingDirectory), []);
+    await scratch.remove();
+    assert.deepEqual([first.folder, second.folder].filter(existsSync), []);
   });
 });
 

@@ -16,7 +16,8 @@ export function answerReader(bridge: Bridge, feed: Feed): (output: Output) => vo
   let limits: RateLimits | undefined;
 
   function fail({ result, errors, api_error_status }: Result): void {
-    const exhausted = limits?.status === 'rejected' && api_error_status === 429;
+    // It calls every 429 "rejected". Only a plan's limit comes with a name.
+    const exhausted = limits?.status === 'rejected' && limits.rateLimitType !== undefined && api_error_status === 429;
     const modelOnly = limits?.rateLimitType?.startsWith('seven_day_');
     const message = result || errors?.join(' ') || 'It ended without an answer';
     const resetsAt = limits?.resetsAt && limits.resetsAt * 1000;

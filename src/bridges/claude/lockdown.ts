@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { JsonObject } from '../../core/json.ts';
 import type { Cli } from '../bridge.ts';
 import type { Child } from '../process/child.ts';
 
@@ -14,6 +15,11 @@ export const LONGEST_RESULT = 500_000;
  */
 export function gate(state: 'open' | 'shut'): Record<string, string> {
   return { CLAUDE_CODE_BLOCKING_LIMIT_OVERRIDE: state === 'open' ? '1000000000' : '1' };
+}
+
+/** The lowest limit is one token, which Claude Code reckons as four characters. */
+export function isStoppedByGate(blocks: readonly JsonObject[]): boolean {
+  return blocks.some(({ text }) => typeof text === 'string' && text.trim().length >= 4);
 }
 
 const FLAGS = [

@@ -29,7 +29,7 @@ export function mcpTool({ name, description = '', parameters }: Tool): JsonObjec
   return {
     name,
     description,
-    inputSchema: { type: 'object', ...parameters },
+    inputSchema: parameters,
     // Otherwise it asks for parallel calls one at a time. The client, not Claude Code, decides what may run.
     annotations: { readOnlyHint: true },
     _meta: { 'anthropic/maxResultSizeChars': LONGEST_RESULT },

@@ -8,7 +8,7 @@ import type { Feed } from '../feed.ts';
 import { besideResults, createParkedCalls, toolResults } from '../parked.ts';
 import type { Rpc } from '../process/rpc.ts';
 import { answerReader } from './answer.ts';
-import { gate, TOOL_SERVER } from './lockdown.ts';
+import { gate, isStoppedByGate, TOOL_SERVER } from './lockdown.ts';
 import { fitMcp, mcpResult, mcpTool, type WireTurn, wireTurns } from './messages.ts';
 import { limitsReport } from './quota.ts';
 import type { ControlRequest, McpMessage, Output } from './wire.ts';
@@ -128,7 +128,7 @@ export class Session implements Conversation {
     if (turn.role === 'user') {
       // Claude Code attaches its own context to the first query. Making that the first message, as it was in the
       // conversation that this one repeats, keeps the vendor's prompt cache.
-      this.sendUser(turn, this.idle === undefined);
+      this.sendUser(turn, this.idle === undefined && isStoppedByGate(turn.content));
       // Frames sent in a burst are reordered.
       return this.idle;
     }

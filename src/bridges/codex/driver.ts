@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.ts';
 import type { ModelInfo, QuotaReport } from '../../core/provider.ts';
 import type { ChatRequest } from '../../core/request.ts';
 import type { Account, Cli, Conversation, Driver, Server } from '../bridge.ts';
@@ -6,7 +7,7 @@ import { requireVersion, signedOut } from '../failures.ts';
 import type { Child } from '../process/child.ts';
 import { connect, jsonLines, type Rpc } from '../process/rpc.ts';
 import { createSpare } from '../spare.ts';
-import { launchCodex, startThread, type ThreadOptions } from './lockdown.ts';
+import { launchCodex, startThread, type ThreadOptions, vendorProvider } from './lockdown.ts';
 import { proveLockDown } from './probe.ts';
 import { quotaReport } from './quota.ts';
 import { Thread } from './thread.ts';
@@ -29,6 +30,7 @@ class AppServer implements Server {
     (options: ThreadOptions) => startThread(this.cli, this.rpc, options),
     ({ thread }) => this.rpc.request('thread/unsubscribe', { threadId: thread.id }),
   );
+  private provider: JsonObject = {};
   private lastQuota?: QuotaReport;
 
   constructor(
@@ -51,7 +53,9 @@ class AppServer implements Server {
       capabilities: { experimentalApi: true },
     });
     this.rpc.notify('initialized');
-    requireVersion(this.cli, /\/(\S+)/.exec(userAgent)?.[1] ?? '0', OLDEST);
+    const version = /\/(\S+)/.exec(userAgent)?.[1] ?? '0';
+    requireVersion(this.cli, version, OLDEST);
+    this.provider = vendorProvider(this.cli, version);
     await this.plan();
   }
 
@@ -61,8 +65,9 @@ class AppServer implements Server {
 
   async account(): Promise<Account> {
     const plan = await this.plan();
-    const { thread, instructionSources } = await startThread(this.cli, this.rpc, { tools: [] });
-    await this.rpc.request('thread/unsubscribe', { threadId: thread.id });
+    const { cli, rpc, provider } = this;
+    const { thread, instructionSources } = await startThread(cli, rpc, { tools: [], provider });
+    await rpc.request('thread/unsubscribe', { threadId: thread.id });
     const warning = (file: string): string => `Codex adds ${file} to every conversation, and has no switch for that.`;
     return { plan, warnings: instructionSources.map(warning) };
   }
@@ -76,15 +81,17 @@ class AppServer implements Server {
   }
 
   async open(request: ChatRequest, dropped: Set<string>): Promise<Conversation> {
-    const { cli, rpc, threads } = this;
+    const { cli, rpc, threads, provider } = this;
     const { model } = request;
     await this.prove(model);
     const tools = request.tools.map(({ name, description = '', parameters }) => {
       return { type: 'function', name, description, inputSchema: parameters };
     });
-    const threadId = (await this.spare.take({ model, tools })).thread.id;
-    const levels = this.catalog.find(({ slug }) => slug === model)?.supported_reasoning_levels;
-    const effort = nearestEffort(request, levels?.map(({ effort }) => effort) ?? ['low', 'medium', 'high'], dropped);
+    const threadId = (await this.spare.take({ model, tools, provider })).thread.id;
+    const known = this.catalog.find(({ slug }) => slug === model);
+    const levels = known?.supported_reasoning_levels?.map(({ effort }) => effort) ?? ['low', 'medium', 'high'];
+    // Left open, it would be the level that the user chose in Codex, for a model that may have other levels.
+    const effort = nearestEffort(request, levels, dropped) ?? known?.default_reasoning_level;
     const quota = (): QuotaReport | undefined => this.lastQuota;
     const thread = new Thread({ bridge: cli.bridge, rpc, threadId, effort, quota }, () => threads.delete(threadId));
     threads.set(threadId, thread);

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { JsonObject } from '../../core/json.ts';
+import type { Environment } from '../../core/provider.ts';
 import type { Cli } from '../bridge.ts';
 import { type Child, outputOf } from '../process/child.ts';
 import type { Rpc } from '../process/rpc.ts';
@@ -14,7 +15,9 @@ const PROVIDER = 'llm-gateway-bridge';
 
 const FEATURES = `shell_tool unified_exec view_image apps plugins remote_plugin hooks multi_agent multi_agent_v2 goals
   memories image_generation browser_use computer_use sleep_tool tool_suggest shell_snapshot skill_mcp_dependency_install
-  workspace_dependencies unbounded_connection_retries`;
+  workspace_dependencies unbounded_connection_retries fast_mode`;
+/** Of the features that the user turned on, those that Codex may need to reach its vendor. Others can add tools. */
+const CONNECTING_FEATURE = /proxy|auth|identity/;
 
 const SWITCHES = `include_environment_context include_permissions_instructions include_apps_instructions
   include_collaboration_mode_instructions skills.include_instructions skills.bundled.enabled agents.enabled
@@ -33,14 +36,20 @@ const PLAIN_MODEL = {
 };
 
 /** A provider entry of our own, because the built-in one cannot be told not to retry and can be pointed at us. */
-function provider({ baseUrl, apiKey }: Cli): JsonObject {
+export function vendorProvider({ baseUrl, apiKey }: Cli, version: string): JsonObject {
   return {
     name: baseUrl ? 'Proxy' : 'OpenAI',
     base_url: baseUrl ?? (apiKey && 'https://api.openai.com/v1'),
-    request_max_retries: 0,
-    stream_max_retries: 0,
+    // As in the built-in entry. OpenAI serves its newer models only to a Codex that states its version.
+    http_headers: { version },
     ...(apiKey ? { env_key: KEY_VARIABLE } : { requires_openai_auth: true }),
   };
+}
+
+/** A company's proxy could not pass the probe on to this machine. */
+function directLoopback({ env }: Cli): Environment {
+  const hosts = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
+  return { NO_PROXY: hosts, no_proxy: hosts };
 }
 
 export async function launchCodex(cli: Cli): Promise<{ child: Child; models: readonly Model[] }> {
@@ -60,13 +69,15 @@ export async function launchCodex(cli: Cli): Promise<{ child: Child; models: rea
     model_provider: 'openai',
   };
   const overrides = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
-  return { child: cli.launch(['app-server', ...overrides], { [KEY_VARIABLE]: cli.apiKey }), models };
+  const child = cli.launch(['app-server', ...overrides], { ...directLoopback(cli), [KEY_VARIABLE]: cli.apiKey });
+  child.exited.then(() => rm(catalog)).catch(() => {});
+  return { child, models };
 }
 
 export interface ThreadOptions {
   readonly model?: string;
   readonly tools: readonly JsonObject[];
-  readonly provider?: JsonObject;
+  readonly provider: JsonObject;
 }
 
 export interface StartedThread {
@@ -74,10 +85,24 @@ export interface StartedThread {
   readonly instructionSources: readonly string[];
 }
 
-export async function startThread(cli: Cli, rpc: Rpc, options: ThreadOptions): Promise<StartedThread> {
-  // Codex reads its configuration anew for each thread, and turns a server off only by name.
-  const { config } = await rpc.request<{ config: { mcp_servers?: JsonObject } }>('config/read');
+interface Configuration {
+  readonly config: { readonly mcp_servers?: JsonObject };
+  /** By the dotted name of each setting that was made anywhere. */
+  readonly origins: JsonObject;
+}
+
+/** Codex reads its configuration anew for each thread, and turns a server or a feature off only by name. */
+function withoutExtras({ config, origins }: Configuration): JsonObject {
   const servers = Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+  const features = Object.keys(origins)
+    .flatMap((setting) => /^features\.([^.]+)/.exec(setting)?.[1] ?? [])
+    .filter((name) => !CONNECTING_FEATURE.test(name))
+    .map((name) => [name, false]);
+  return { mcp_servers: Object.fromEntries(servers), features: Object.fromEntries(features) };
+}
+
+export async function startThread(cli: Cli, rpc: Rpc, options: ThreadOptions): Promise<StartedThread> {
+  const configuration = await rpc.request<Configuration>('config/read');
   return rpc.request('thread/start', {
     model: options.model,
     modelProvider: PROVIDER,
@@ -91,8 +116,8 @@ export async function startThread(cli: Cli, rpc: Rpc, options: ThreadOptions): P
     approvalPolicy: 'never',
     experimentalRawEvents: true,
     config: {
-      mcp_servers: Object.fromEntries(servers),
-      model_providers: { [PROVIDER]: options.provider ?? provider(cli) },
+      ...withoutExtras(configuration),
+      model_providers: { [PROVIDER]: { ...options.provider, request_max_retries: 0, stream_max_retries: 0 } },
     },
   });
 }

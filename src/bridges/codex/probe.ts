@@ -32,11 +32,7 @@ export async function proveLockDown(cli: Cli, rpc: Rpc, model: string): Promise<
   try {
     await once(listener, 'listening');
     const provider = { name: 'Probe', base_url: `http://127.0.0.1:${(listener.address() as AddressInfo).port}` };
-    const { thread } = await startThread(cli, rpc, {
-      model,
-      tools: [TOOL],
-      provider: { ...provider, request_max_retries: 0, stream_max_retries: 0 },
-    });
+    const { thread } = await startThread(cli, rpc, { model, tools: [TOOL], provider });
     const arrival = once(listener, 'request', { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
       throw notLockable(cli.bridge, 'it does not show which tools it offers');
     });

@@ -1,9 +1,12 @@
+import type { Effort } from '../../core/request.ts';
+
 export interface Model {
   readonly slug: string;
   readonly display_name: string;
   readonly visibility: string;
   readonly context_window?: number;
   readonly input_modalities?: readonly string[];
+  readonly default_reasoning_level?: Effort;
   readonly supported_reasoning_levels?: readonly { readonly effort: string }[];
 }
 
@@ -44,7 +47,7 @@ export interface RawItem {
 
 /** The notifications of a thread that the gateway acts on. */
 export type ThreadEvent =
-  | { method: 'item/agentMessage/delta' | 'item/reasoning/textDelta'; params: { delta: string } }
+  | { method: 'item/agentMessage/delta'; params: { delta: string } }
   | { method: 'item/reasoning/summaryTextDelta'; params: { delta: string; summaryIndex: number } }
   | { method: 'item/started' | 'item/completed'; params: { item: { type: string; text?: string } } }
   | { method: 'rawResponseItem/completed'; params: { turnId: string; item: RawItem } }

@@ -43,6 +43,8 @@ function responseFormat(format: OutputFormat | undefined): JsonObject | undefine
 export function createSession({ bridge, reportQuota }: Cli, rpc: Rpc, sessionId: string): Session {
   const parked = createParkedCalls<JsonObject>();
   let feed: Feed | undefined;
+  /** The latest call's, which takes over only when the run before it has ended. */
+  let next: Feed | undefined;
   let usage: Usage | undefined;
   let streamed = false;
   let callsTools = false;
@@ -83,7 +85,7 @@ export function createSession({ bridge, reportQuota }: Cli, rpc: Rpc, sessionId:
         parked
           .wait(data.toolCallId)
           .then((result) => rpc.request('session.tools.handlePendingToolCall', { sessionId, ...data, result }))
-          .catch((error) => feed?.fail(error));
+          .catch((error) => next?.fail(error));
         break;
       case 'model.call_failure':
         feed?.fail(failureOf(bridge, data, data.errorMessage));
@@ -114,6 +116,7 @@ export function createSession({ bridge, reportQuota }: Cli, rpc: Rpc, sessionId:
       return ['errorOccurred', 'postToolUseFailure'].includes(hookType) ? new Promise(() => {}) : {};
     },
     async generate(turn) {
+      next = turn.feed;
       const latest = turn.added.slice(turn.added.findLastIndex(({ role }) => role === 'assistant') + 1);
       const prompt = promptOf(latest);
       for (const part of idle ? toolResults(latest) : []) {

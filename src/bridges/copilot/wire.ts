@@ -15,7 +15,6 @@ export const headerFraming: Framing = (child, receive) => {
 export interface Failure {
   readonly statusCode?: number;
   readonly errorType?: string;
-  readonly errorCode?: string;
 }
 
 export interface UsageData {

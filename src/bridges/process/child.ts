@@ -29,7 +29,8 @@ export interface Child {
 function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
   if (!child.pid) return;
   if (process.platform === 'win32') {
-    if (child.exitCode !== null) return;
+    // Windows can only kill. There the closed input asks a CLI to leave, so that it has its time too.
+    if (signal !== 'SIGKILL' || child.exitCode !== null) return;
     spawn('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true }).on('error', () => child.kill());
     return;
   }

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Script, Seen } from '../../support/upstream.ts';
 import { type Bridged, KINDS, MODELS } from '../support/bridges.ts';
-import { transcript } from '../support/transcript.ts';
-import { ask, lastTurns, resultFor, tool, useBridged, user } from './support.ts';
+import { offeredTools, transcript } from '../support/transcript.ts';
+import { ask, lastTurns, PARAMETERS, resultFor, tool, useBridged, user } from './support.ts';
 
 const tools = [tool('read')];
 const THOUGHT = 'The client never sends this back';
@@ -104,6 +104,18 @@ for (const kind of KINDS) {
       assert.equal(gateway.upstream.requests.length, 3);
       assert.deepEqual(visible().slice(3, 5).sort(), ['result: A', 'result: B']);
       assert.deepEqual(visible().slice(5), ['user: Hurry.', 'assistant: Done.', 'user: Thanks.']);
+    });
+
+    it('seeds a history that begins with a single character', async () => {
+      await ask(gateway, model, [user('?'), { role: 'assistant', content: 'Yes?' }, user('Go.')], { tools });
+      assert.equal(gateway.upstream.requests.length, 1);
+      assert.deepEqual(visible(), ['user: ?', 'assistant: Yes?', 'user: Go.']);
+    });
+
+    it('offers a tool whose schema names no type', async () => {
+      const read = { type: 'function', function: { name: 'read', parameters: { anyOf: [PARAMETERS] } } };
+      await ask(gateway, model, 'Read.', { tools: [read] });
+      assert.equal(offeredTools(gateway.upstream.requests[0]!)[0]?.name, 'read');
     });
 
     it('tells the model that a tool failed', async () => {

@@ -1,14 +1,33 @@
 import assert from 'node:assert/strict';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { spawn } from 'node:child_process';
+import { appendFile, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { everythingOnDisk } from '../../support/gateway.ts';
+import { createInterface } from 'node:readline';
+import { eventually, everythingOnDisk } from '../../support/gateway.ts';
 import { bridgeEntries, KINDS, MODELS } from '../support/bridges.ts';
 import { oneShot } from '../support/one-shot.ts';
-import { plant, run, sealedEnv } from '../support/programs.ts';
+import { plant, program, run, sealedEnv } from '../support/programs.ts';
 import { offeredTools } from '../support/transcript.ts';
 import { ask, bridgedForTest, lastTurns, resultFor, tool, useBridged, user } from './support.ts';
 
 const SKILL = '---\nname: planted\ndescription: PLANTED-skill\n---\nPLANTED-skill\n';
+
+/** Codex runs a hook only once its user has reviewed it, which leaves the hook's hash in the settings. */
+async function trustCodexHooks(home: string) {
+  const options = { cwd: home, env: sealedEnv(home) };
+  const codex = spawn(program('codex'), ['app-server', '-c', 'features.plugins=false'], options);
+  const send = (message: object) => codex.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } });
+  send({ id: 2, method: 'hooks/list', params: {} });
+  for await (const line of createInterface({ input: codex.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    for (const { key, currentHash } of result.data[0].hooks) {
+      await appendFile(join(home, '.codex/config.toml'), `\nhooks.state."${key}".trusted_hash = "${currentHash}"`);
+    }
+    codex.stdin.end();
+  }
+}
 
 /** A user's own set-up. What runs leaves a file in `ran`, and what is read shows as `PLANTED-...`. */
 async function furnish(home: string): Promise<undefined> {
@@ -27,7 +46,7 @@ async function furnish(home: string): Promise<undefined> {
     '.claude/skills/planted/SKILL.md': SKILL,
     '.codex/config.toml': `developer_instructions = "PLANTED-instructions"
       model_instructions_file = "${home}/private.txt"
-      notify = ["touch", "${ran('hook')}"]
+      notify = ["touch", "${ran('notice')}"]
       mcp_servers.planted = { command = "touch", args = ["${ran('server')}"] }`,
     '.codex/hooks.json': { hooks },
     '.codex/skills/planted/SKILL.md': SKILL,
@@ -45,6 +64,7 @@ for (const kind of KINDS) {
   describe(`the lock-down of the real ${kind} CLI`, () => {
     const gateway = useBridged({ prepare: furnish });
     const model = MODELS[kind];
+    if (kind === 'codex') before(() => trustCodexHooks(gateway.home));
     const inHome = (path: string) => join(gateway.home, path);
 
     async function effects() {
@@ -97,10 +117,15 @@ for (const kind of KINDS) {
     it('is needed: left to itself, the CLI does run and read what was planted', async () => {
       const { args, env } = oneShot(kind, gateway.upstream.url, 'Use $planted');
       await run(kind, args, { cwd: inHome('ran'), env: { ...sealedEnv(gateway.home), ...env } });
-      const seen = await effects();
-      await Promise.all(['hook', 'server'].map((what) => rm(inHome(`ran/${what}`), { force: true })));
-      for (const effect of ['PLANTED-instructions', 'PLANTED-skill', 'hook', 'server'])
-        assert.ok(seen.includes(effect), effect);
+      const planted = [
+        'PLANTED-instructions',
+        'PLANTED-skill',
+        'hook',
+        'server',
+        ...(kind === 'codex' ? ['notice'] : []),
+      ];
+      // A CLI does not wait for all that it starts.
+      for (const effect of planted) await eventually(async () => (await effects()).includes(effect));
     });
   });
 }

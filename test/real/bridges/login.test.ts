@@ -159,6 +159,16 @@ describe('a real CLI without a plan to draw on', () => {
     });
   }
 
+  for (const kind of KINDS) {
+    it(`${kind} keeps the plan open after a passing rate limit`, async () => {
+      const gateway = await bridgedForTest({ ...SIGNED_IN, settings: { routing: { retries: { count: 0 } } } });
+      const error = { type: 'rate_limit_error', message: "Sorry, you've hit your rate limit." };
+      gateway.upstream.script = (_, response) => sendJson(response, 429, { type: 'error', error });
+      await assert.rejects(ask(gateway, MODELS[kind], 'Hi.'), { status: 429, message: /Try again shortly/ });
+      assert.ok(!(await pool(gateway, POOLS[kind])).stopped);
+    });
+  }
+
   it("keeps the plan open when only one model's limit is reached", async () => {
     const gateway = await bridgedForTest(SIGNED_IN);
     const headers = unified({ status: 'rejected', reset: RESET, 'representative-claim': 'seven_day_opus' });
