@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../core/provider.ts';
@@ -62,6 +63,13 @@ function appData(env: Environment): string {
 function zedFolder(env: Environment): string {
   if (process.platform === 'darwin') return join(home(env), '.config/zed');
   return join(appData(env), process.platform === 'win32' ? 'Zed' : 'zed');
+}
+
+/** Windows shows a packaged app its own copy of the settings folder, and Claude Desktop's installer makes a package. */
+function claudeDesktopFolder(env: Environment): string {
+  const packaged =
+    env.LOCALAPPDATA && join(env.LOCALAPPDATA, 'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude');
+  return packaged && existsSync(packaged) ? packaged : join(appData(env), 'Claude');
 }
 
 function topLevel(kind: Setting['kind'], values: object): Setting[] {
@@ -207,7 +215,7 @@ const claudeDesktop: Client = {
   stdio: true,
   file: {
     format: json,
-    path: (env) => join(appData(env), 'Claude/claude_desktop_config.json'),
+    path: (env) => join(claudeDesktopFolder(env), 'claude_desktop_config.json'),
     settings: ({ stdio, token }) => [
       { path: ['mcpServers', ID], value: { ...stdio, env: { ...stdio.env, LLM_GATEWAY_CLIENT_TOKEN: token } } },
     ],

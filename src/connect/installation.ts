@@ -42,6 +42,7 @@ export async function adoptConnections(dataDir: string): Promise<void> {
   if (dataDir !== (await adoptedDataDir())) await writeFile(dataDirNote(), dataDir);
 }
 
+/** No variable counts: the hook does not get those of the user's shell, as the extension does. */
 export async function adoptedDataDir(): Promise<string> {
-  return dataDirOf({ dataDir: await readIfPresent(dataDirNote()), env: process.env });
+  return dataDirOf({ dataDir: await readIfPresent(dataDirNote()), env: {} });
 }

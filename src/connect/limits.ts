@@ -1,3 +1,4 @@
+import { canChat } from '../core/provider.ts';
 import type { ModelsView } from '../server/api.ts';
 
 export interface Limits {
@@ -16,7 +17,7 @@ export function limitsFor(client: string, { providers, defaultModel, clientModel
   const routable = providers
     .filter(({ chosen, kind }) => chosen && kind !== 'echo')
     .flatMap(({ models }) => models)
-    .filter(({ operations }) => operations?.includes('chat') ?? true);
+    .filter(canChat);
   const models = picked.length ? picked : routable;
   const contextTokens = Math.max(0, ...models.map((model) => model.contextTokens ?? USUAL_CONTEXT)) || USUAL_CONTEXT;
   const longest = Math.max(0, ...models.map((model) => model.maxOutputTokens ?? USUAL_OUTPUT)) || USUAL_OUTPUT;

@@ -30,6 +30,10 @@ export interface ModelInfo {
   readonly location?: 'local' | 'cloud';
 }
 
+export function canChat({ operations }: Pick<ModelInfo, 'operations'>): boolean {
+  return operations?.includes('chat') ?? true;
+}
+
 export interface QuotaWindow {
   /** Such as `5 hours`. */
   readonly name: string;

@@ -58,7 +58,8 @@ export interface CallLog {
   /** Resolves once the call would survive a kill. */
   append(record: CallRecord): Promise<void>;
   get(id: string, user?: string): Promise<CallRecord | undefined>;
-  list(query: CallQuery): Promise<CallPage>;
+  /** A search for text may read the whole history, so it stops early where it can once `signal` aborts. */
+  list(query: CallQuery, signal?: AbortSignal): Promise<CallPage>;
   /** Whole days, oldest first, from the UTC day that `since` falls on. */
   totals(filter: Pick<CallFilter, 'user' | 'since'>): Promise<readonly CallTotals[]>;
   /** Resolves to whether the call exists. */

@@ -68,10 +68,6 @@ export function modelFacts(provider: ProviderView, model: ModelView, wallet?: Wa
   );
 }
 
-export function chatModels({ models }: ProviderView): readonly ModelView[] {
-  return models.filter(({ operations }) => operations?.includes('chat') ?? true);
-}
-
 export function findModel(view: ModelsView, id: string): ModelView | undefined {
   return view.providers.flatMap(({ models }) => models).find((model) => model.id === id);
 }

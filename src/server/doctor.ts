@@ -1,4 +1,5 @@
 import { messageOf } from '../core/errors.ts';
+import { canChat } from '../core/provider.ts';
 import { promptRequest } from '../core/request.ts';
 import type { Call } from '../pipeline/call.ts';
 import type { Listing } from '../pipeline/catalog.ts';
@@ -78,7 +79,7 @@ async function checkProvider(
   if (error) return { name, ok: false, detail: error.message, status };
   const detail = `${targets.length} ${targets.length === 1 ? 'model' : 'models'}.`;
   const [cheapest] = targets
-    .filter(({ model }) => model.operations?.includes('chat') ?? true)
+    .filter(({ model }) => canChat(model))
     .sort((a, b) => (a.model.price?.output ?? Number.MAX_VALUE) - (b.model.price?.output ?? Number.MAX_VALUE));
   if (!trial || !cheapest || !provider.chosen) return { name, ok: true, detail, status };
   try {

@@ -34,18 +34,18 @@ const COLUMNS = [
 /** Where a spreadsheet may begin a cell with a formula. One that splits at semicolons or tabs ignores our quotes. */
 const FORMULA_START = /(^|[;\t\r\n])(?=[ \0\u00a0"]*[=+\-@＝＋－＠])/g;
 
-async function* pages(log: CallLog, filter: CallFilter): AsyncGenerator<readonly CallSummary[]> {
+async function* pages(log: CallLog, filter: CallFilter, signal?: AbortSignal): AsyncGenerator<readonly CallSummary[]> {
   let cursor: string | undefined;
   do {
-    const page = await log.list({ ...filter, limit: PAGE, cursor });
+    const page = await log.list({ ...filter, limit: PAGE, cursor }, signal);
     yield page.calls;
     cursor = page.next;
   } while (cursor);
 }
 
 /** Whole calls, newest first. */
-export async function* exportJsonLines(log: CallLog, filter: CallFilter): AsyncGenerator<string> {
-  for await (const calls of pages(log, filter)) {
+export async function* exportJsonLines(log: CallLog, filter: CallFilter, signal?: AbortSignal): AsyncGenerator<string> {
+  for await (const calls of pages(log, filter, signal)) {
     for (let at = 0; at < calls.length; at += READ_AT_ONCE) {
       const records = await Promise.all(calls.slice(at, at + READ_AT_ONCE).map(({ id }) => log.get(id, filter.user)));
       for (const record of records) if (record) yield `${JSON.stringify(record)}\n`;
@@ -54,9 +54,9 @@ export async function* exportJsonLines(log: CallLog, filter: CallFilter): AsyncG
 }
 
 /** A row for each call, newest first, with an apostrophe before anything that a spreadsheet would run. */
-export async function* exportCsv(log: CallLog, filter: CallFilter): AsyncGenerator<string> {
+export async function* exportCsv(log: CallLog, filter: CallFilter, signal?: AbortSignal): AsyncGenerator<string> {
   let first = true;
-  for await (const calls of pages(log, filter)) {
+  for await (const calls of pages(log, filter, signal)) {
     const rows = calls.map((call) => ({ ...call, time: new Date(call.time).toISOString() }));
     yield stringify(rows, {
       columns: COLUMNS,

@@ -184,6 +184,13 @@ describe('llm-gateway connect', () => {
     assert.equal(await callerOver(new StdioClientTransport(entry)), 'claude-desktop');
   });
 
+  it("writes where Windows' packaged Claude Desktop reads", async () => {
+    const file = 'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json';
+    await plant(home, { [file]: {} });
+    await runCli(dataDir, ['connect', 'claude-desktop', '--yes'], { env: { HOME: home, LOCALAPPDATA: home } });
+    assert.deepEqual(Object.keys(JSON.parse(await read(file)).mcpServers), ['llm-gateway']);
+  });
+
   it('is undone by the uninstall hook, in the data folder that the extension used', async () => {
     await plant(home, { [SAMPLES.zed.file]: SAMPLES.zed.text });
     await connect('zed', '--yes');

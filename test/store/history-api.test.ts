@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { clientsOf, everythingOnDisk, startTestGateway, type TestGateway } from '../support/gateway.ts';
 import { call, NOW } from './support.ts';
 
@@ -35,6 +36,27 @@ describe('the history API', () => {
     assert.deepEqual(history, { calls: 2, keepDays: 90, keepBytes: 2 ** 31 });
     assert.ok(bytes > 0 && oldest >= NOW);
   });
+
+  for (const path of [CALLS, '/api/dashboard/export']) {
+    it(`stops a search of ${path} that its caller has abandoned`, async () => {
+      await ask('Something');
+      const { calls } = gateway.services.storage;
+      const { list } = calls;
+      const caller = new AbortController();
+      const search = new Promise((resolve) => {
+        calls.list = async (query, signal) => {
+          caller.abort();
+          await once(signal!, 'abort');
+          const page = list(query, signal);
+          resolve(page);
+          return page;
+        };
+      });
+      const headers = { authorization: `Bearer ${gateway.token}` };
+      await assert.rejects(fetch(`${gateway.url}${path}?q=rare`, { headers, signal: caller.signal }));
+      await assert.rejects(search, { name: 'AbortError' });
+    });
+  }
 
   it('takes every filter from the query', async () => {
     const { calls } = gateway.services.storage;

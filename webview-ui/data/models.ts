@@ -1,3 +1,4 @@
+import { canChat } from '../../src/core/provider.ts';
 import type { ModelsView, ModelView, ProviderView } from '../../src/server/api.ts';
 import { type Resource, useResource } from './live.ts';
 
@@ -8,7 +9,7 @@ export function useModels(): Resource<ModelsView> {
 }
 
 export function chatModels(provider: ProviderView): readonly ModelView[] {
-  return provider.models.filter(({ operations }) => !operations || operations.includes('chat'));
+  return provider.models.filter(canChat);
 }
 
 /** A model to offer for a comparison: none of `used`, and one that costs nothing extra if there is one. */

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import { canChat } from '../../core/provider.ts';
 import type { WalletView } from '../../routing/contract.ts';
 import type { ModelsView, ProviderView } from '../../server/api.ts';
 import type { Extension } from '../extension.ts';
-import { chatModels, inert, modelFacts } from '../format.ts';
+import { inert, modelFacts } from '../format.ts';
 import { notify, runCommand, separator } from '../notify.ts';
 import type { Subject } from '../views/summary.ts';
 
@@ -33,13 +34,15 @@ function choicesOf(view: ModelsView, wallet: WalletView | undefined, client: str
     ...(provider.problem
       ? [{ label: `$(warning) ${provider.name}`, detail: inert(provider.problem), command: 'doctor' }]
       : []),
-    ...chatModels(provider).map((model) =>
-      choice(
-        model.id,
-        model.id,
-        provider.kind === 'echo' ? 'Repeats the message, to try a client' : modelFacts(provider, model, wallet),
+    ...provider.models
+      .filter(canChat)
+      .map((model) =>
+        choice(
+          model.id,
+          model.id,
+          provider.kind === 'echo' ? 'Repeats the message, to try a client' : modelFacts(provider, model, wallet),
+        ),
       ),
-    ),
   ];
   const advice: Choice[] = [
     {

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import type { ModelInfo } from '../../core/provider.ts';
+import { canChat, type ModelInfo } from '../../core/provider.ts';
 import type { ModelsView } from '../../server/api.ts';
 import { EDITOR_CLIENT } from '../editor-client.ts';
-import { chatModels, findModel, modelFacts } from '../format.ts';
+import { findModel, modelFacts } from '../format.ts';
 
 export const VENDOR = 'llm-gateway';
 
@@ -38,7 +38,7 @@ export function chatModelsOf(view: ModelsView): ChatModel[] {
     chatModel('default', 'Gateway default', `The status bar's choice: ${picked}`, findModel(view, picked)),
     chatModel('auto', 'Gateway auto', 'The router chooses for each conversation'),
     ...providers.flatMap((provider) =>
-      chatModels(provider).map((model) => chatModel(model.id, model.id, modelFacts(provider, model), model)),
+      provider.models.filter(canChat).map((model) => chatModel(model.id, model.id, modelFacts(provider, model), model)),
     ),
   ];
 }

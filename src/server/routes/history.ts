@@ -7,7 +7,7 @@ import type { CallFilter } from '../../core/storage.ts';
 import { keepBytes } from '../../store/settings.ts';
 import type { HistoryView } from '../api.ts';
 import { readInput } from '../body.ts';
-import { sendJson, write } from '../respond.ts';
+import { hangUpSignal, sendJson, write } from '../respond.ts';
 import type { App, Ctx, Services } from '../services.ts';
 
 const EXPORT_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=utf-8' };
@@ -87,7 +87,7 @@ export function historyRoutes(app: App, { storage: { calls, cache }, config, eve
     return deleted;
   }
 
-  app.get('/api/dashboard/calls', async (c) => c.json(await calls.list(readQuery(c, pageQuery))));
+  app.get('/api/dashboard/calls', async (c) => c.json(await calls.list(readQuery(c, pageQuery), hangUpSignal(c))));
 
   app.get('/api/dashboard/calls/:id', async (c) => {
     const call = await calls.get(c.req.param('id'), userOf(c));
@@ -119,7 +119,7 @@ export function historyRoutes(app: App, { storage: { calls, cache }, config, eve
   app.get('/api/dashboard/export', async (c) => {
     const { format, ...filter } = readQuery(c, exportQuery);
     const { exportCsv, exportJsonLines } = await import('../../store/export.ts');
-    return sendExport(c, format, (format === 'csv' ? exportCsv : exportJsonLines)(calls, filter));
+    return sendExport(c, format, (format === 'csv' ? exportCsv : exportJsonLines)(calls, filter, hangUpSignal(c)));
   });
 
   app.get('/api/dashboard/history', async (c) => {

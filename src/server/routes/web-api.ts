@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { GatewayError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/near.ts';
+import { canChat } from '../../core/provider.ts';
 import { anthropic } from '../../dialects/anthropic/index.ts';
 import { isTextFile } from '../../dialects/content.ts';
-import type { ModelView, ProviderView } from '../api.ts';
+import type { ProviderView } from '../api.ts';
 import { readInput } from '../body.ts';
 import { modelsView } from '../models-view.ts';
 import { callFrom, headerReader, serveWhole } from '../serve-call.ts';
@@ -20,8 +21,6 @@ const chatInput = z.strictObject({
   provider: optionalText,
   model: optionalText,
 });
-
-const chats = ({ operations }: ModelView): boolean => operations?.includes('chat') ?? true;
 
 /** An API for web pages, which keeps keys on the server and speaks Anthropic's blocks whatever the provider. */
 export function webApiRoutes(app: App, services: Services): void {
@@ -42,7 +41,9 @@ export function webApiRoutes(app: App, services: Services): void {
     const { providers, defaultModel, clientModels } = await modelsView(c.get('caller'), services);
     const { provider, model } = config.current().webApi;
     const wanted = model ?? (provider ? undefined : (clientModels[c.get('caller').name] ?? defaultModel));
-    const offered = providers.flatMap(({ name, models }) => (name === (provider ?? name) ? models.filter(chats) : []));
+    const offered = providers.flatMap(({ name, models }) =>
+      name === (provider ?? name) ? models.filter(canChat) : [],
+    );
     const found = offered.find(({ id, name }) => !wanted || id === wanted || name === wanted);
     return { providers, provider: provider ?? found?.provider, model: found?.name ?? wanted ?? 'default' };
   }
@@ -53,7 +54,7 @@ export function webApiRoutes(app: App, services: Services): void {
     if (!provider || (wanted.model && !wanted.provider && !config.current().webApi.provider))
       return wanted.model || usual.model;
     const { models } = await providerNamed(c, provider);
-    const name = wanted.model || (provider === usual.provider ? usual.model : models.find(chats)?.name);
+    const name = wanted.model || (provider === usual.provider ? usual.model : models.find(canChat)?.name);
     return models.find((model) => model.name === name || model.id === name)?.id ?? `${provider}/${name ?? ''}`;
   }
 
@@ -77,11 +78,11 @@ export function webApiRoutes(app: App, services: Services): void {
     const name = c.req.query('provider') || usual.provider;
     if (!name)
       return c.json({
-        models: usual.providers.flatMap(({ models }) => models.filter(chats)).map(({ id }) => ({ name: id })),
+        models: usual.providers.flatMap(({ models }) => models.filter(canChat)).map(({ id }) => ({ name: id })),
       });
     const { models, problem } = await providerNamed(c, name);
     if (problem && !models.length) throw new GatewayError('upstream', problem);
-    return c.json({ models: models.filter(chats).map(({ name }) => ({ name })) });
+    return c.json({ models: models.filter(canChat).map(({ name }) => ({ name })) });
   });
 
   app.post('/api/llm/chat', async (c) => {

@@ -107,7 +107,7 @@ export function createLocalCallLog(
     append: writer.append,
     size,
     get: (id, user) => firstFound({ id, user }, (segment) => worker.run('get', segment, { id, user })),
-    list: async (query) => listCalls(await candidates(query), query, worker),
+    list: async (query, signal) => listCalls(await candidates(query), query, worker, signal),
     async totals({ user, since = 0 }) {
       const groups = (await candidates({ user })).flatMap(({ manifest }) => manifest.groups);
       return totalsOf(groups.filter((group) => group.day >= dayOf(since) && (user ?? group.user) === group.user));

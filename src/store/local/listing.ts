@@ -20,12 +20,14 @@ export async function listCalls(
   candidates: readonly Candidate[],
   query: CallQuery,
   worker: IndexWorker,
+  signal?: AbortSignal,
 ): Promise<CallPage> {
   const after = parseCursor(query.cursor);
   let hits: Hit[] = [];
   let total = 0;
   let partial = false;
   for (const { segment, manifest, calls } of candidates) {
+    signal?.throwIfAborted();
     // A call is stored when it ends, under the time it began, so neighbouring segments overlap.
     const outranked = manifest.newest < (hits[query.limit]?.time ?? -Infinity);
     const passed = manifest.oldest > (after?.time ?? Infinity);
