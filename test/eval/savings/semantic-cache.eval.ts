@@ -59,6 +59,8 @@ async function measure(name: string, pairs: Pair[], matches: (pair: Pair, scope:
 
 try {
   const paws = readRows('pairs-paws-en.jsonl');
+  // The cache would not wait for the model to load.
+  await similar(paws[0]);
   console.log('| Pairs | Different meaning, hit | Same meaning, hit |\n|-|-|-|');
   const onPaws = await measure('PAWS', paws, hits);
   await measure('PAWS, first 100, similarity alone', paws.slice(0, 100), similar);
