@@ -117,6 +117,12 @@ describe('MCP', () => {
     assert.deepEqual(result.content, [{ type: 'text', text: 'Ping' }]);
   });
 
+  it('takes a session name that no header could hold', async () => {
+    const { gateway } = await gatewayForTest();
+    const answer = await gateway.json('POST', '/mcp?session=%0A%E2%82%AC', { jsonrpc: '2.0', id: 1, method: 'ping' });
+    assert.deepEqual(answer.result, {});
+  });
+
   it('starts a gateway for stdio when none is running', async () => {
     const dataDir = await folderForTest();
     await writeSettings(dataDir, { server: { port: 0 } });

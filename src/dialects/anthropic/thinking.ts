@@ -18,7 +18,7 @@ function budgeted(budget: number, maxTokens: number): JsonObject | undefined {
   return fitting < maxTokens ? { type: 'enabled', budget_tokens: fitting } : undefined;
 }
 
-/** Whether this version of Claude takes that type of thinking. Other vendors' models get what their client sent. */
+/** Each type of thinking is refused by some versions of Claude. Other vendors' models get what their client sent. */
 function refuses(version: number, { type }: JsonObject = {}): boolean {
   return type === 'adaptive' ? version < CLAUDE_SINCE.effort : type === 'enabled' && version >= CLAUDE_SINCE.noBudget;
 }

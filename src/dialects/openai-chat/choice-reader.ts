@@ -45,7 +45,7 @@ interface Call {
 }
 
 function isWhole({ open }: Call): boolean {
-  return open !== undefined && isObject(tryParseJson(open.text));
+  return open?.text.trimEnd().endsWith('}') === true && isObject(tryParseJson(open.text));
 }
 
 function callReader(out: Sequencer): { read(fragment: JsonObject): void; end(): boolean } {
