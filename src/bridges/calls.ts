@@ -70,6 +70,8 @@ export function createCalls(
     const lease = await supervisor.lease({ usesPerProcess: driver.conversationsPerProcess });
     const { ended } = lease.server.child;
     const conversation = await lease.server.open(request, dropped).catch((error) => {
+      // A CLI that fails to set one up may be past helping, for instance because its folder has been cleared out.
+      if (error instanceof GatewayError && error.kind === 'upstream') lease.retire();
       retireIfStale(lease, error);
       lease.release();
       throw error;

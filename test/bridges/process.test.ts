@@ -94,13 +94,12 @@ describe('a CLI that does not start', () => {
   });
 
   it('passes on its last words, and is tried again with growing pauses', async () => {
+    const started = Date.now();
     const { said, gateway } = await failure('echo "No space left" >&2; exit 3');
     assert.match(said, /^503 .*exit code 3.*No space left/);
-    const started = Date.now();
-    const crashes = () => gateway.logs.filter((line) => line.includes('crashed')).length;
-    const before = crashes();
-    await eventually(() => crashes() >= before + 2);
-    assert.ok(Date.now() - started >= 900);
+    await eventually(() => gateway.logs.filter((line) => line.includes('crashed')).length >= 4);
+    // No pause, half a second, then a second. A slow machine only adds to that.
+    assert.ok(Date.now() - started >= 1400);
   });
 
   it('is left alone without the watchdog', async () => {

@@ -3,7 +3,7 @@ import type { Account, BridgeModel, Cli, Driver, Server } from '../bridge.ts';
 import { nearestEffort } from '../effort.ts';
 import { requireVersion, signedOut } from '../failures.ts';
 import { connect, type Rpc } from '../process/rpc.ts';
-import { LONGEST_WAIT_MS, launchClaude, TOOL_SERVER } from './lockdown.ts';
+import { LONGEST_WAIT_MS, launchClaude, setVariables, TOOL_SERVER } from './lockdown.ts';
 import { usageReport } from './quota.ts';
 import { HOOKS, Session } from './session.ts';
 import {
@@ -51,7 +51,7 @@ async function setUp(cli: Cli, rpc: Rpc, request: ChatRequest, dropped: Set<stri
     ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
     ...(format && { CLAUDE_CODE_EXTRA_BODY: JSON.stringify({ output_config: { format } }) }),
   };
-  if (effort || format) await rpc.request('apply_flag_settings', { settings: { env } });
+  if (effort || format) await setVariables(cli, rpc, env);
   return chosen?.model ?? request.model;
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../core/json.ts';
 import type { Cli } from '../bridge.ts';
 import type { Child } from '../process/child.ts';
+import type { Rpc } from '../process/rpc.ts';
 
 export const TOOL_SERVER = 'gateway';
 export const LONGEST_WAIT_MS = 2 * 86_400_000;
@@ -66,4 +67,9 @@ export function launchClaude({ folder, baseUrl, apiKey, launch }: Cli): Child {
   if (!existsSync(settings)) writeFileSync(settings, JSON.stringify({ env, attribution: { commit: '', pr: '' } }));
   // Its cache would gain a log for every conversation with tools.
   return launch([...FLAGS, '--settings', settings], { ...env, ANTHROPIC_API_KEY: apiKey, XDG_CACHE_HOME: folder });
+}
+
+/** Each change reads ~/.claude.json again, so each repeats the key, which would else lose to one that was left there. */
+export function setVariables({ apiKey }: Cli, rpc: Rpc, env: Record<string, string>): Promise<unknown> {
+  return rpc.request('apply_flag_settings', { settings: { env: { ...env, ANTHROPIC_API_KEY: apiKey } } });
 }

@@ -8,7 +8,7 @@ import type { Feed } from '../feed.ts';
 import { besideResults, createParkedCalls, toolResults } from '../parked.ts';
 import type { Rpc } from '../process/rpc.ts';
 import { answerReader } from './answer.ts';
-import { gate, isStoppedByGate, TOOL_SERVER } from './lockdown.ts';
+import { gate, isStoppedByGate, setVariables, TOOL_SERVER } from './lockdown.ts';
 import { fitMcp, mcpResult, mcpTool, type WireTurn, wireTurns } from './messages.ts';
 import { limitsReport } from './quota.ts';
 import type { ControlRequest, McpMessage, Output } from './wire.ts';
@@ -115,7 +115,7 @@ export class Session implements Conversation {
   }
 
   private configure(env: Record<string, string>): Promise<unknown> {
-    return this.rpc.request('apply_flag_settings', { settings: { env } });
+    return setVariables(this.cli, this.rpc, env);
   }
 
   private sendUser(message: WireTurn, shouldQuery = true): void {

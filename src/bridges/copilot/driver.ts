@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ModelInfo, QuotaReport } from '../../core/provider.ts';
 import { type ChatRequest, type Message, systemText } from '../../core/request.ts';
@@ -9,6 +8,7 @@ import type { Cli, Conversation, Driver, Server } from '../bridge.ts';
 import { nearestEffort } from '../effort.ts';
 import { requireTools, requireVersion, signedOut } from '../failures.ts';
 import { connect, type Rpc } from '../process/rpc.ts';
+import { requireModel } from '../refusals.ts';
 import { createSpare } from '../spare.ts';
 import { sessionLog } from './history.ts';
 import { LOCK_DOWN, launchCopilot } from './lockdown.ts';
@@ -72,13 +72,6 @@ function sessionOptions({ cli, models }: Connection, request: ChatRequest, dropp
       defer: 'never',
     })),
   };
-}
-
-/** Copilot would answer with another model, and not say so. */
-function requireModel({ cli, models }: Connection, model: string): void {
-  if (cli.baseUrl || models.some(({ id }) => id === model)) return;
-  const offer = models.map(({ id }) => id).join(', ');
-  throw new GatewayError('not_found', `Your Copilot plan has no model "${model}". It has: ${offer}.`);
 }
 
 async function openSession(
@@ -178,7 +171,8 @@ async function start(cli: Cli): Promise<Server> {
     quota: baseUrl ? undefined : () => readQuota(connection),
     restock: spare.restock,
     async open(request, dropped) {
-      requireModel(connection, request.model);
+      // Copilot would answer with another model, and not say so.
+      if (!baseUrl) requireModel(bridge, request.model, models.map(modelInfo));
       const options = sessionOptions(connection, request, dropped);
       const hasHistory = request.messages.some(({ role }) => role === 'assistant');
       return hasHistory ? openSession(connection, options, request.messages) : spare.take(options);

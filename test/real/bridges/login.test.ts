@@ -72,7 +72,7 @@ describe('the real CLIs under a login', () => {
   }
 
   it('copilot refuses a model that the plan lacks, where the CLI would pick another', async () => {
-    await assert.rejects(ask(gateway, 'copilot/gpt-6-sol', 'Hi.'), { status: 404, message: /It has: .*gpt-5-mini/ });
+    await assert.rejects(ask(gateway, 'copilot/gpt-6-sol', 'Hi.'), { status: 404, message: /has no model/ });
     assert.equal(gateway.upstream.requests.length, 0);
   });
 
@@ -85,6 +85,18 @@ describe('the real CLIs under a login', () => {
     assert.match(claude.status.warnings[0], /email address/);
     assert.equal(gateway.upstream.requests.length, 3);
   });
+});
+
+describe('the real CLIs with a key of their own', () => {
+  const gateway = useBridged({ prepare: signInAmongKeys });
+
+  for (const kind of KINDS) {
+    it(`${kind} sends that key, and neither the login nor a stray key`, async () => {
+      await ask(gateway, MODELS[kind], 'Hi.');
+      const { authorization, 'x-api-key': key } = gateway.upstream.requests[0]!.headers;
+      assert.equal([authorization, key].join('').replace('Bearer ', ''), `key-for-${kind}`);
+    });
+  }
 });
 
 describe('what is left of a plan', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cp, readdir } from 'node:fs/promises';
+import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { serveCli } from '../../support/cli.ts';
 import { afterTest, folderForTest, vendorForTest } from '../../support/fixture.ts';
@@ -64,7 +64,9 @@ for (const kind of KINDS) {
           () => running(gateway.home).some((pid) => pid !== group) && !running(gateway.home).includes(group!),
         );
       }
-      assert.equal((await ask(gateway, model, 'Hi.')).message.content, 'Hello.');
+      // On a busy machine a healthy CLI can be silent that long too, and is then restarted once more.
+      const { message } = await eventually(() => ask(gateway, model, 'Hi.').catch(() => undefined));
+      assert.equal(message.content, 'Hello.');
     });
 
     it('fail the call that they crash in, and without the watchdog wait for the next', async () => {
@@ -96,6 +98,16 @@ for (const kind of KINDS) {
       assert.ok(running(home).length && (await scratch()).length);
       await Promise.all([gateway.kill('SIGKILL'), call]);
       await eventually(async () => running(home).length + (await scratch()).length === 0);
+    });
+
+    it('are replaced when the system has cleared out their temporary folder', async () => {
+      const gateway = await start();
+      await ask(gateway, model, 'Hi.');
+      await rm(started(gateway.home)[0]!.cwd, { recursive: true });
+      const history = [user('One.'), { role: 'assistant', content: 'Two.' }, user('Three.')];
+      const askAnew = (name: string) => ask(gateway, model, history, { tools: [tool(name)] });
+      await askAnew('first').catch(() => {});
+      assert.equal((await askAnew('second')).message.content, 'Hello.');
     });
 
     it('are refused when too old', async () => {

@@ -8,7 +8,7 @@ import { plant, program } from '../support/programs.ts';
 /** Runs the real CLI, notes how it was started, and replaces one word in all that passes between it and the gateway. */
 const wrapper = (kind: Kind, [from, to]: readonly string[]) => `#!${process.execPath}
 const args = process.argv.slice(2);
-const note = JSON.stringify({ pid: process.pid, args, env: process.env });
+const note = JSON.stringify({ pid: process.pid, cwd: process.cwd(), args, env: process.env });
 require('node:fs').appendFileSync(__dirname + '/started', note + '\\n');
 const change = (text) => text.replaceAll(${JSON.stringify(from)}, ${JSON.stringify(to)});
 const cli = require('node:child_process').spawn(${JSON.stringify(program(kind))}, args.map(change), { stdio: ['pipe', 'pipe', 2] });
@@ -31,7 +31,7 @@ export function wrapped(kind: Kind, replacement: readonly string[] = ['\0', '\0'
   } satisfies BridgedOptions;
 }
 
-export function started(home: string): { pid: number; args: string[]; env: Record<string, string> }[] {
+export function started(home: string): { pid: number; cwd: string; args: string[]; env: Record<string, string> }[] {
   const lines = readFileSync(join(home, 'started'), 'utf8').split('\n').slice(0, -1);
   return lines.map((line) => JSON.parse(line)).filter(({ args }) => args[0] !== 'debug');
 }
