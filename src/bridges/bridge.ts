@@ -21,6 +21,8 @@ export interface Bridge {
   readonly signIn: string;
   /** Set for a provider whose key stands in for the login. */
   readonly howToSetKey?: string;
+  /** "Connect all" leaves it out: it may be billed by use, or its vendor forbids such use outright. */
+  readonly optIn?: true;
   /** What this vendor is known to do about use through other tools. */
   readonly caution: string;
   readonly termsUrl: string;

@@ -8,9 +8,8 @@ import { BRIDGES } from './table.ts';
 
 /** Only looks: no CLI runs before the user has turned its bridge on or asked for a check. */
 async function find(bridge: Bridge, host: ProviderHost): Promise<Finding> {
-  const { kind, display, install, signIn, caution, termsUrl } = bridge;
+  const { kind, display, install, signIn, optIn, caution, termsUrl } = bridge;
   const program = await locate(bridge.program, host.env);
-  const text = `The gateway will run ${display} under your own login, for you alone. ${caution} The vendor may charge, block or suspend your account, so read its terms first.`;
   return {
     name: kind,
     display,
@@ -18,7 +17,8 @@ async function find(bridge: Bridge, host: ProviderHost): Promise<Finding> {
     found: program !== undefined,
     detail: program?.path ?? `Install it with \`${install}\`, then run \`${signIn}\`.`,
     entry: { kind },
-    notice: { text, termsUrl },
+    optIn,
+    notice: { text: caution, termsUrl },
   };
 }
 

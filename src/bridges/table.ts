@@ -58,8 +58,9 @@ export const BRIDGES: readonly Bridge[] = [
     variables: ['GEMINI_CLI_HOME', 'GOOGLE_CLOUD_PROJECT'],
     install: 'npm install -g @google/gemini-cli',
     signIn: 'gemini',
+    optIn: true,
     caution:
-      'Its login serves only Code Assist Standard and Enterprise. Google forbids other software to use that login, and has suspended accounts for it; an API key on the `google` provider carries no such risk.',
+      'Its login serves only Code Assist Standard and Enterprise. Google forbids other software to use that login, and has suspended accounts for it; a Google API key carries no such risk.',
     termsUrl: 'https://github.com/google-gemini/gemini-cli/blob/main/docs/resources/tos-privacy.md',
     driver: async () => (await import('./gemini/profile.ts')).gemini,
   },
@@ -71,6 +72,7 @@ export const BRIDGES: readonly Bridge[] = [
     variables: [],
     install: 'npm install -g opencode-ai',
     signIn: 'opencode auth login',
+    optIn: true,
     caution:
       "Calls draw on the plans and API keys that you gave opencode, under each vendor's terms. Its free models may train on what you send.",
     termsUrl: 'https://opencode.ai/legal/terms-of-service',
@@ -83,6 +85,7 @@ export const BRIDGES: readonly Bridge[] = [
     variables: [],
     install: 'uv tool install --python 3.12 aider-chat',
     signIn: 'aider',
+    optIn: true,
     howToSetKey: 'Put `model` and `api-key` in ~/.aider.conf.yml.',
     caution: "Calls are billed by the token to the API keys in Aider's settings, under each vendor's terms.",
     termsUrl: 'https://aider.chat/docs/legal/privacy.html',
@@ -96,6 +99,7 @@ export const BRIDGES: readonly Bridge[] = [
     variables: [],
     install: 'npm install -g @microsoft/workiq',
     signIn: 'workiq auth login',
+    optIn: true,
     caution:
       'This bridge has never been run with a real account. Copilot answers from your mail, files and chats, for any client of the gateway, and calls may be billed to your organisation.',
     termsUrl: 'https://github.com/microsoft/work-iq',

@@ -48,7 +48,7 @@ function findKey(
 
 async function find(kind: string, preset: Preset, host: ProviderHost): Promise<Finding> {
   const type = preset.localUrlVariable ? 'local' : 'key';
-  const subject = { name: kind, display: preset.display, type, entry: { kind } } as const;
+  const subject = { name: kind, display: preset.display, type, optIn: type === 'key', entry: { kind } } as const;
   try {
     return { ...subject, ...(await (type === 'local' ? findServer : findKey)(kind, preset, host)) };
   } catch (error) {

@@ -23,9 +23,14 @@ export interface Finding {
   readonly status?: ProviderStatus;
   /** What connecting it writes under `providers`. */
   readonly entry: ProviderEntry;
-  /** What the user reads before turning a bridge on. */
+  /** It may be billed by use, or risks more than a plan does, so "connect all" leaves it to the user's own tick. */
+  readonly optIn?: boolean;
+  /** What the user reads, after `BRIDGE_NOTICE`, before turning a bridge on. */
   readonly notice?: { readonly text: string; readonly termsUrl: string };
 }
+
+export const BRIDGE_NOTICE =
+  'Calls run under your own login, for you alone. A vendor may charge, block or suspend your account, so read its terms first.';
 
 /** A family of provider kinds. */
 export interface ProviderFactory {

@@ -9,10 +9,11 @@ const settingsOf = async ({ gateway }: Scene) => parse(await readFile(join(gatew
 
 describe('subscriptions', () => {
   scenario(
-    'connects what was found only past its notice, leaves keys unticked, and disconnects',
+    'connects what was found only past its notice, leaves what is billed by use unticked, and disconnects',
     async (scene) => {
       const { page, gateway, open, button, confirm, region } = scene;
-      await writeFile(join(gateway.dataDir, 'claude'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+      for (const program of ['claude', 'aider'])
+        await writeFile(join(gateway.dataDir, program), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
       await open('Subscriptions');
       await shows(region('Connected'), 'work', '2 models');
       await shows(region('Found on this machine'), 'Claude Code', 'GROQ_API_KEY');

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { createPanelRequests } from '../../src/extension/views/panel-requests.ts';
+import { createClient } from '../../src/host/client.ts';
 import type { EditorMessage, PanelMessage } from '../../webview-ui/host-protocol.ts';
 import type { TestGateway } from '../support/gateway.ts';
 
@@ -7,9 +8,7 @@ import type { TestGateway } from '../support/gateway.ts';
 export async function openAsWebview(page: Page, { url, token }: TestGateway) {
   const heard: PanelMessage[] = [];
   const post = (message: EditorMessage) => page.evaluate((data) => postMessage(data), message).catch(() => {});
-  const request = (method: string, path: string, body: unknown, signal: AbortSignal) =>
-    fetch(url + path, { method, signal, body: JSON.stringify(body), headers: { authorization: `Bearer ${token}` } });
-  const requests = createPanelRequests({ running: async () => ({ client: { request } }) } as any, post);
+  const requests = createPanelRequests({ running: async () => ({ client: createClient(url, token) }) } as any, post);
 
   await page.exposeFunction('toEditor', (message: PanelMessage) => {
     if (message.type === 'ready') void post({ type: 'gateway', url });

@@ -14,22 +14,30 @@ describe('connecting a client in the editor', () => {
     const window = await scene.editor.openWindow();
     await window.status.waitFor();
     const preview = window.page.locator('.monaco-diff-editor .modified').getByText(/a.new.token/);
-    async function review(button: string) {
+    await window.command('Get Started');
+    async function review(answer: () => Promise<unknown>) {
       await window.command('Connect a Client');
       await window.choose('Cline');
       await preview.waitFor();
-      await window.press('Connect Cline?', button);
+      await answer();
       await preview.waitFor({ state: 'detached' });
     }
 
-    await review('Cancel');
+    await review(() => window.press('Connect Cline?', 'Cancel'));
+    await window.step('client').waitFor();
     const gateway = await scene.profile.gateway();
     const tokenNames = async () =>
       (await gateway.json('GET', '/api/dashboard/clients')).clients.map(({ name }: any) => name);
     assert.equal(await readFile(path, 'utf8'), text);
     assert.ok(!(await tokenNames()).includes('cline'));
 
-    await review('Connect');
+    await review(async () => {
+      await window.run('Notifications: Clear All Notifications');
+      await window.page.getByRole('button', { name: 'Apply This Change' }).click();
+    });
+    await window.row('API key').waitFor();
+    await window.page.keyboard.press('Escape');
+    await window.press('Connected Cline', 'Show the Values');
     await window.row('API key').hover();
     await window.row('API key').locator('.codicon-copy').click();
     const token = await eventually(() => window.page.evaluate<string>('navigator.clipboard.readText()'));

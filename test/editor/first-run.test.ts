@@ -54,10 +54,8 @@ describe('a new user', () => {
 
     await ticked('discover');
     const { providers } = await written();
-    assert.deepEqual(
-      [providers.claude, providers.codex, providers.copilot].map(({ kind }) => kind),
-      ['claude', 'codex', 'copilot'],
-    );
+    // Gemini CLI and opencode are on PATH too, and start unticked.
+    assert.deepEqual(Object.keys(providers), ['claude', 'codex', 'copilot']);
     for (const name of Object.keys(providers)) await gateway.json('DELETE', `/api/dashboard/providers/${name}`);
   });
 

@@ -1,4 +1,4 @@
-import { post } from './api.ts';
+import { open } from './api.ts';
 
 export interface McpTool {
   readonly name: string;
@@ -15,7 +15,10 @@ let lastId = 0;
 
 async function rpc<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result> {
   const request = { jsonrpc: '2.0', id: ++lastId, method, params };
-  const reply = await post<{ result: Result } | { error: { message: string } }>('/mcp', request, signal);
+  const body = await (await open('POST', '/mcp', request, signal)).text();
+  // A browser gets plain JSON. The editor's relay gets an event stream, whose last event is the reply.
+  const event = body.split('\n').findLast((line) => line.startsWith('data:'));
+  const reply: { result: Result } | { error: { message: string } } = JSON.parse(event?.slice('data:'.length) ?? body);
   if ('error' in reply) throw new Error(reply.error.message);
   return reply.result;
 }

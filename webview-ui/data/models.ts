@@ -12,11 +12,13 @@ export function chatModels(provider: ProviderView): readonly ModelView[] {
   return provider.models.filter(canChat);
 }
 
-/** A model to offer for a comparison: none of `used`, and one that costs nothing extra if there is one. */
+/** A model to offer for a comparison: none of `used`, and if it can be, one that costs nothing extra, from another provider. */
 export function suggestOther({ providers }: ModelsView, used: readonly string[]): string | undefined {
+  const rank = ({ billing, models }: ProviderView): number =>
+    2 * Number(billing === 'metered') + Number(models.some(({ id }) => used.includes(id)));
   return providers
     .filter(({ chosen }) => chosen)
-    .toSorted((a, b) => Number(a.billing === 'metered') - Number(b.billing === 'metered'))
+    .toSorted((a, b) => rank(a) - rank(b))
     .flatMap(chatModels)
     .find(({ id }) => id !== 'echo' && !used.includes(id))?.id;
 }

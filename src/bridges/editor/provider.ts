@@ -15,7 +15,7 @@ export interface Windows {
 const COPILOT = 'copilot';
 
 const COPILOT_NOTICE = {
-  text: "The gateway will pass your clients' calls to Copilot through the editor's language model API. They count against your plan, and GitHub's terms restrict automated use.",
+  text: "Calls go through the editor's language model API and count against your Copilot plan, and GitHub's terms restrict automated use.",
   termsUrl: 'https://docs.github.com/en/site-policy/github-terms/github-terms-for-additional-products-and-features',
 };
 
@@ -83,7 +83,11 @@ function finding(vendor: string, models: number): Finding {
     detail: models ? `${models} chat ${models === 1 ? 'model' : 'models'} in an open window` : absence(vendor),
     ...(vendor === COPILOT
       ? { name: 'editor', entry: { kind: 'editor' }, notice: COPILOT_NOTICE }
-      : { name: `editor-${vendor.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`, entry: { kind: 'editor', vendor } }),
+      : {
+          name: `editor-${vendor.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`,
+          entry: { kind: 'editor', vendor },
+          optIn: true,
+        }),
   };
 }
 

@@ -54,7 +54,7 @@ export async function inspect({ session, documents }: Extension): Promise<void> 
     notify('Warning', `Redaction is off, so this text would be sent as it is, with ${found}.${suspicion}`);
   } else {
     const fileName = posix.basename(document.uri.path);
-    await documents.diff(`${fileName} ↔ What a cloud model gets`, fileName, input, redacted);
+    await documents.diff({ title: `${fileName} ↔ What a cloud model gets`, fileName, before: input, after: redacted });
     notify('Information', `${found} would stay on this machine.${suspicion}`);
   }
 }

@@ -3,10 +3,12 @@ import * as vscode from 'vscode';
 import type { Client, Plan } from '../../connect/index.ts';
 import { EDITOR_CLIENT } from '../editor-client.ts';
 import type { Extension } from '../extension.ts';
-import { dotted, inert } from '../format.ts';
+import { dotted } from '../format.ts';
 import { acknowledge, notify, notifyFailure } from '../notify.ts';
 import type { Session } from '../session.ts';
 import type { Subject } from '../views/summary.ts';
+
+const KEY = 'API key';
 
 /** Three parsers come with it, which activation should not wait for. */
 const load = () => import('../../connect/index.ts');
@@ -84,45 +86,48 @@ async function pickConnected(session: Session): Promise<string[]> {
   return picked?.names ?? [];
 }
 
-/** Asks in a notification and not in a dialog, so that the difference can be scrolled meanwhile. */
 async function agreed(
   { documents }: Extension,
   { display }: Client,
   { change, lines }: Plan<unknown>,
   verb: string,
 ): Promise<boolean> {
-  if (change) await documents.diff(`${verb} ${display}`, basename(change.file), change.before, change.after);
-  const effect = change ? `Change ${change.file} as shown. ` : '';
-  const question = inert(`${verb} ${display}? ${effect}${lines.at(-1)}.`);
-  const answer = await vscode.window.showWarningMessage(question, verb, 'Cancel');
-  const isPreview = ({ label, input }: vscode.Tab): boolean =>
-    input instanceof vscode.TabInputTextDiff && label === `${verb} ${display}`;
-  const { tabGroups } = vscode.window;
-  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isPreview)));
-  return answer === verb;
+  const title = `${verb} ${display}`;
+  const last = `${lines.at(-1)}.`;
+  if (!change) return Boolean(await vscode.window.showWarningMessage(`${title}?`, { modal: true, detail: last }, verb));
+  const question = `${title}? Change ${change.file} as shown. ${last}`;
+  return documents.review({ ...change, title, fileName: basename(change.file) }, question, verb);
 }
 
 /** Stays open while the user goes back and forth to paste. */
-function showValues({ display, next }: Client, values: Record<string, string>): void {
+function showValues(client: Client, values: Record<string, string>): void {
+  const { display, next } = client;
+  let keyCopied = false;
   const buttons = [{ iconPath: new vscode.ThemeIcon('copy'), tooltip: 'Copy' }];
   const list = vscode.window.createQuickPick<vscode.QuickPickItem & { value: string }>();
   list.title = `Connected ${display}. ${next}`;
-  list.placeholder = 'Choose a value to copy it. Escape closes this list, and the key is not shown again.';
+  list.placeholder = 'Choose a value to copy it. Escape closes this list.';
   list.ignoreFocusOut = true;
   list.items = Object.entries(values).map(([label, value]) => ({
     label,
-    description: label === 'API key' ? '••••••••' : value,
+    description: label === KEY ? '••••••••' : value,
     buttons,
     value,
   }));
   async function copy(item?: (typeof list.items)[number]): Promise<void> {
     if (!item) return;
     await vscode.env.clipboard.writeText(item.value);
+    keyCopied ||= item.label === KEY;
     acknowledge(`Copied ${item.label}`);
   }
   list.onDidTriggerItemButton(({ item }) => copy(item));
   list.onDidAccept(() => copy(list.activeItems[0]));
-  list.onDidHide(() => list.dispose());
+  list.onDidHide(() => {
+    list.dispose();
+    // The command palette closes it too, perhaps on the way to the client's settings.
+    if (!keyCopied)
+      notify('Information', `Connected ${display}.`, { 'Show the Values': () => showValues(client, values) });
+  });
   list.show();
 }
 

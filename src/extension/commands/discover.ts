@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { BRIDGE_NOTICE } from '../../providers/factory.ts';
 import type { DiscoveryView } from '../../server/api.ts';
 import type { Extension } from '../extension.ts';
 import { dotted, inert } from '../format.ts';
@@ -10,35 +11,38 @@ interface Choice extends vscode.QuickPickItem {
   readonly finding?: Finding;
 }
 
-const GROUPS: Record<Finding['type'], string> = {
-  bridge: 'Plans',
-  local: 'Local models',
-  key: 'API keys, billed by use',
+const GROUPS: Record<string, (finding: Finding) => boolean> = {
+  Plans: ({ type, optIn }) => type === 'bridge' && !optIn,
+  'Local models': ({ type }) => type === 'local',
+  'API keys, billed by use': ({ type }) => type === 'key',
+  'May cost more, or risk more': ({ type, optIn }) => type === 'bridge' && Boolean(optIn),
 };
 
 function choiceOf(finding: Finding): Choice {
-  const { display, detail, status, notice, type } = finding;
+  const { display, detail, status, optIn } = finding;
   return {
     label: inert(display),
     description: dotted(status?.version, status?.plan),
     detail: inert(status?.problem ?? detail),
-    // Whatever may be billed by use waits for the user's own tick.
-    picked: type === 'local' || Boolean(notice),
+    picked: !optIn,
     finding,
   };
 }
 
 function grouped(findings: readonly Finding[]): Choice[] {
-  return Object.entries(GROUPS).flatMap(([type, title]) => {
-    const members = findings.filter((finding) => finding.type === type);
+  return Object.entries(GROUPS).flatMap(([title, belongs]) => {
+    const members = findings.filter(belongs);
     return members.length ? [separator(title), ...members.map(choiceOf)] : [];
   });
 }
 
 async function acceptsNotices(findings: readonly Finding[]): Promise<boolean> {
-  const notices = findings.flatMap(({ notice }) => notice ?? []);
+  const notices = findings.flatMap(({ display, notice }) => (notice ? { display, ...notice } : []));
   if (!notices.length) return true;
-  const detail = notices.map(({ text, termsUrl }) => `${text}\n${termsUrl}`).join('\n\n');
+  const detail = [
+    BRIDGE_NOTICE,
+    ...notices.map(({ display, text, termsUrl }) => `${display}: ${text}\n${termsUrl}`),
+  ].join('\n\n');
   const question = 'Use your plans through the gateway?';
   const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Connect', 'Read the Terms');
   if (answer !== 'Read the Terms') return answer === 'Connect';

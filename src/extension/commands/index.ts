@@ -47,6 +47,7 @@ export function registerCommands(extension: Extension, panel: Panel): vscode.Dis
     openSettings,
     applyPreset,
     exportPreset,
+    applyChange: ({ documents }) => documents.agree(),
     start,
     stop: async ({ session }) => (await session.member).stop(),
     restart: async ({ session }) => (await session.member).restart(),

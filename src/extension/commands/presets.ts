@@ -50,28 +50,26 @@ function side(changes: readonly PresetChange[], which: 'before' | 'after'): stri
 }
 
 async function review({ session, documents }: Extension, { folder, text, changes }: Preset): Promise<void> {
-  await documents.diff(
-    `Your settings ↔ ${FILE} of ${folder.name}`,
-    'changes.yaml',
-    side(changes, 'before'),
-    side(changes, 'after'),
-  );
   const risks = changes.flatMap(({ path, after, risk }) => (risk ? `${settingLine(path, after)}\n${risk}` : []));
-  const apply = async (): Promise<void> => {
-    const detail = [...risks, 'This applies to every window and client, not just this folder.'].join('\n\n');
-    if (
-      risks.length &&
-      !(await vscode.window.showWarningMessage('Do you trust these settings?', { modal: true, detail }, 'Apply'))
-    )
-      return;
-    await session.json('POST', '/api/dashboard/preset/apply', { text, folder: folder.uri.fsPath });
-    acknowledge(`Applied ${FILE}`);
-  };
   const caution = risks.length ? ` Look twice at the ${risks.length === 1 ? 'one' : risks.length} marked ⚠.` : '';
-  notify('Warning', `Apply ${counted(changes.length, 'change')} to the gateway?${caution}`, {
-    Apply: apply,
-    Cancel() {},
-  });
+  const difference = {
+    title: `Your settings ↔ ${FILE} of ${folder.name}`,
+    fileName: 'changes.yaml',
+    before: side(changes, 'before'),
+    after: side(changes, 'after'),
+  };
+  const question = `Apply ${counted(changes.length, 'change')} to the gateway?${caution}`;
+  if (!(await documents.review(difference, question, 'Apply'))) return;
+  if (risks.length && !(await trusts(risks))) return;
+  await session.json('POST', '/api/dashboard/preset/apply', { text, folder: folder.uri.fsPath });
+  acknowledge(`Applied ${FILE}`);
+}
+
+async function trusts(risks: readonly string[]): Promise<boolean> {
+  const detail = [...risks, 'This applies to every window and client, not just this folder.'].join('\n\n');
+  return Boolean(
+    await vscode.window.showWarningMessage('Do you trust these settings?', { modal: true, detail }, 'Apply'),
+  );
 }
 
 export async function applyPreset(extension: Extension): Promise<void> {

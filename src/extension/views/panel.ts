@@ -64,7 +64,13 @@ export function createPanel({ context, session, documents, lender }: Extension):
       case 'abort':
         return requests.abort(message.id);
       case 'diff':
-        return documents.diff(message.title, 'answer.md', message.original, message.replay);
+        // The manifest makes this plain text that wraps. Markdown would offer a preview, which loads remote images.
+        return documents.diff({
+          title: message.title,
+          fileName: 'llm-gateway-answer',
+          before: message.original,
+          after: message.replay,
+        });
       case 'save':
         return saveResponse(session, message.path, vscode.Uri.joinPath(vscode.Uri.file(homedir()), message.fileName));
       case 'copy': {

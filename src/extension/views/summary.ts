@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { CallSummary } from '../../core/call.ts';
 import type { ModelsView, ProviderView } from '../../server/api.ts';
@@ -112,10 +113,17 @@ function rowsOf(snapshot: Snapshot): Row[] {
 
 export function showSummary(session: Session): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
-  session.watch(['state', 'models', 'wallet', 'clients', 'calls'], () => changed.fire());
+  let rows: Row[] = [];
+  // Each refresh shows a progress bar, and most news changes no row.
+  session.watch(['state', 'models', 'wallet', 'clients', 'calls'], (snapshot) => {
+    const next = rowsOf(snapshot);
+    if (isDeepStrictEqual(rows, next)) return;
+    rows = next;
+    changed.fire();
+  });
   return vscode.window.registerTreeDataProvider<Row>('llmGateway.summary', {
     onDidChangeTreeData: changed.event,
     getTreeItem: (row) => row,
-    getChildren: (row) => (row ? row.children : rowsOf(session.snapshot())),
+    getChildren: (row) => (row ? row.children : rows),
   });
 }

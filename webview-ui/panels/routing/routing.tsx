@@ -79,7 +79,7 @@ function Beliefs({ tasks }: Pick<RoutingView, 'tasks'>): JSX.Element {
         <p class="row legend muted">
           <Badge icon="circle-large-filled" tone="good" text="Chosen" />
           <Badge icon="circle-filled" tone="info" text="Pareto front: no model is both better and cheaper" />
-          <Badge icon="circle" text="Beaten on both" />
+          <Badge icon="circle" text="Beaten on both, or too little known" />
         </p>
       </Section>
       <Table

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { BRIDGE_NOTICE } from '../../../src/providers/factory.ts';
 import type { DiscoveryView } from '../../../src/server/api.ts';
 import { ask } from '../../components/dialog.tsx';
 import { toast } from '../../components/toast.tsx';
@@ -14,17 +15,23 @@ export type Found = DiscoveryView['findings'][number];
 export async function connect(finding: Found): Promise<void> {
   const onAgree = (): Promise<void> => change('POST', PROVIDERS, { names: [finding.name] });
   if (finding.type === 'local') return onAgree();
-  ask({ title: `Connect ${finding.display}?`, body: <Caveat finding={finding} />, action: 'Connect', onAgree });
+  const body = (
+    <>
+      {finding.notice && <p>{BRIDGE_NOTICE}</p>}
+      <Caveat finding={finding} />
+    </>
+  );
+  ask({ title: `Connect ${finding.display}?`, body, action: 'Connect', onAgree });
 }
 
 export async function connectAll(): Promise<void> {
   const { findings } = await get<DiscoveryView>(DISCOVER);
   const fresh = findings.filter(({ found, connected }) => found && !connected);
   if (!fresh.length) return toast('Nothing new was found on this machine.');
-  const body = fresh.map((finding) => (
+  const choices = fresh.map((finding) => (
     <div key={finding.name}>
       <label class="checkbox">
-        <input type="checkbox" name="names" value={finding.name} defaultChecked={finding.type !== 'key'} />
+        <input type="checkbox" name="names" value={finding.name} defaultChecked={!finding.optIn} />
         <strong>{finding.display}</strong>
       </label>
       <Caveat finding={finding} />
@@ -32,7 +39,12 @@ export async function connectAll(): Promise<void> {
   ));
   ask({
     title: 'Connect what was found?',
-    body,
+    body: (
+      <>
+        {fresh.some(({ notice }) => notice) && <p>{BRIDGE_NOTICE}</p>}
+        {choices}
+      </>
+    ),
     action: 'Connect',
     onAgree: (fields) => change('POST', PROVIDERS, { names: fields.getAll('names') }),
   });
@@ -46,11 +58,9 @@ export function disconnect({ name, display }: Pick<Found, 'name' | 'display'>): 
   ask({ title: `Disconnect ${display}?`, body, action: 'Disconnect', onAgree });
 }
 
-function Caveat({ finding: { notice, type, detail } }: { finding: Found }): JSX.Element {
+function Caveat({ finding: { notice, optIn, detail } }: { finding: Found }): JSX.Element {
   if (!notice)
-    return (
-      <p>{type === 'key' ? 'Billed per token. Once it is connected, the router and fallbacks may use it.' : detail}</p>
-    );
+    return <p>{optIn ? 'Billed per token. Once it is connected, the router and fallbacks may use it.' : detail}</p>;
   return (
     <p>
       {notice.text}{' '}
