@@ -1,4 +1,4 @@
-import type { Finding } from '../providers/factory.ts';
+import { BRIDGE_NOTICE, type Finding } from '../providers/factory.ts';
 import type { DiscoveryView, ModelsView } from '../server/api.ts';
 import { type Flags, withGateway } from './gateway.ts';
 import { confirm } from './prompt.ts';
@@ -14,10 +14,11 @@ export function discover(flags: Flags & { readonly yes?: boolean }): Promise<voi
     for (const finding of findings.filter(({ found }) => found)) {
       console.log(`${findingLine(finding)}${finding.connected ? ' (connected)' : ''}`);
       if (finding.connected) continue;
-      if (finding.notice) console.log(`    ${finding.notice.text}\n    Terms: ${finding.notice.termsUrl}`);
-      if (finding.type === 'key')
-        console.log('    Once connected, fallback and "auto" may use it, and it bills by the token.');
-      if (flags.yes || (await confirm(`Connect ${finding.display}?`))) names.push(finding.name);
+      const { name, display, notice, type, optIn } = finding;
+      if (notice) console.log(`    ${BRIDGE_NOTICE}\n    ${notice.text}\n    Terms: ${notice.termsUrl}`);
+      if (type === 'key') console.log('    Once connected, fallback and "auto" may use it, and it bills by the token.');
+      if (flags.yes && optIn) console.log('    Left out. To connect it, run this command without --yes.');
+      else if (flags.yes || (await confirm(`Connect ${display}?`))) names.push(name);
     }
     if (names.length) {
       await client.json('POST', '/api/dashboard/providers', { names });

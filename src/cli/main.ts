@@ -45,7 +45,7 @@ teamCommand('doctor', 'check the settings, the history and every provider')
   .action(doctor);
 
 command('discover', 'look for CLIs, local servers and keys, and connect them')
-  .option('-y, --yes', 'accept each notice and connect all that is found')
+  .option('-y, --yes', 'accept each notice, and connect all plans and local servers')
   .action(discover);
 
 command('connect [client...]', 'give a client its own token and write its settings; with no client, list them')

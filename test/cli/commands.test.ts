@@ -163,3 +163,23 @@ describe('the build-drift guard', () => {
     assert.equal((await token()).code, 0);
   });
 });
+
+describe('llm-gateway discover', () => {
+  it('connects nothing unasked, and with --yes nothing that is billed by use', async () => {
+    const dataDir = await folderForTest();
+    await writeSettings(dataDir);
+    for (const name of ['claude', 'aider'])
+      await writeFile(join(dataDir, name), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+    const { upstream } = await vendorForTest(() => 'Unused.');
+    const env = { PATH: dataDir, GROQ_API_KEY: 'a-fake-key', OLLAMA_URL: upstream.url, LMSTUDIO_URL: upstream.url };
+    const settings = () => readFile(join(dataDir, 'workspace.yaml'), 'utf8');
+
+    const { stdout } = await runCli(dataDir, ['discover'], { env });
+    assert.match(stdout, /Claude Code: .*\n.*suspend your account.*\n.*\n +Terms: https:/);
+    assert.doesNotMatch(await settings(), /providers/);
+
+    await runCli(dataDir, ['discover', '--yes'], { env });
+    assert.match(await settings(), /kind: claude/);
+    assert.doesNotMatch(await settings(), /aider|groq/);
+  });
+});
