@@ -87,8 +87,9 @@ function remembered<Value extends object>(
 
 const portableMessage = remembered<Message>((message, dropped) => {
   const parts = portableParts(message, dropped);
-  const blank = message.role === 'user' && parts.every((part) => part.type === 'text' && !/\S/.test(part.text));
-  return { ...bare(message, dropped), parts: blank ? [BLANK_TURN] : parts };
+  const blank = message.role !== 'assistant' && parts.every((part) => part.type === 'text' && !/\S/.test(part.text));
+  const standIn = message.role === 'user' ? [BLANK_TURN] : [];
+  return { ...bare(message, dropped), parts: blank ? standIn : parts };
 });
 
 const portableTools = remembered<readonly Tool[]>((tools, dropped) =>

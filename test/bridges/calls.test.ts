@@ -74,6 +74,7 @@ describe('what a CLI cannot do', () => {
   it("is refused: continuing the assistant's turn", () => {
     const messages = [textMessage('user', 'Go.'), textMessage('assistant', 'Well,')];
     assert.throws(() => fit({ messages }), { kind: 'unsupported' });
+    assert.throws(() => fit({ messages: [...messages, textMessage('system', ' ')] }), /ends with the assistant's turn/);
   });
 
   it('caps the output between characters, and spares the reasoning', () => {

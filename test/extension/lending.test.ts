@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { type ChatRequest, systemText } from '../../src/core/request.ts';
 import { startLending, type WindowModels } from '../../src/extension/lender.ts';
 import { openSession } from '../../src/extension/session.ts';
 import { writeSettings } from '../support/cli.ts';
@@ -49,6 +50,33 @@ describe('a window that does not own the gateway', () => {
 
     assert.equal(choices[0]!.message.content, `To anna@acme.de${'.'.repeat(500)}`);
     assert.deepEqual(heard, [[{ type: 'text', text: '<EMAIL_001>' }]]);
+  });
+
+  it("makes up for what the editor's API lacks, and reports or refuses the rest", async () => {
+    const heard: ChatRequest[] = [];
+    const { owner } = await ownerAndGuest(async function* (_, request) {
+      heard.push(request);
+      yield { type: 'text', text: '{} END and more' };
+    });
+    const ask = (more: object) => owner.openai.chat.completions.create({ ...chat('Hi', 'editor/mini'), ...more });
+
+    const { data, response } = await ask({
+      stop: ' END',
+      response_format: { type: 'json_object' },
+      temperature: 0.5,
+      seed: 1,
+      reasoning_effort: 'high',
+      tools: [{ type: 'function', function: { name: 'read' } }],
+      tool_choice: 'required',
+    }).withResponse();
+
+    assert.equal(data.choices[0]!.message.content, '{}');
+    assert.equal(response.headers.get('x-gateway-dropped'), 'seed, response_format, reasoning_effort');
+    assert.deepEqual(
+      heard.map((request) => [systemText(request), request.temperature, request.toolChoice]),
+      [['Answer with nothing but JSON.', 0.5, 'required']],
+    );
+    await assert.rejects(ask({ n: 2 }), { status: 400, message: /several choices/ });
   });
 
   it('cancels the model when the client hangs up', async () => {

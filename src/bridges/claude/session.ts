@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.ts';
 import type { Tool } from '../../core/request.ts';
-import { unsupported } from '../../dialects/content.ts';
 import type { Cli, Conversation, Turn } from '../bridge.ts';
 import { notLockable, requireTools } from '../failures.ts';
 import type { Feed } from '../feed.ts';
@@ -47,7 +46,6 @@ export class Session implements Conversation {
     const results = this.idle ? toolResults(added) : [];
     const turns = wireTurns(this.idle ? besideResults(added) : added);
     const last = turns.pop();
-    if (!last && !results.length) throw unsupported('a blank prompt');
     const deliver = (): void => {
       for (const result of results) this.parked.deliver(result.callId, mcpResult(result));
     };

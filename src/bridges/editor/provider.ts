@@ -1,9 +1,12 @@
 import { partEvents } from '../../core/answer.ts';
 import { GatewayError } from '../../core/errors.ts';
-import type { EventStream, StreamEvent } from '../../core/events.ts';
+import { type EventStream, filterStream, type StreamEvent } from '../../core/events.ts';
 import type { Provider } from '../../core/provider.ts';
+import type { ChatRequest } from '../../core/request.ts';
+import { stopFilter } from '../../dialects/stop-sequences.ts';
 import type { Finding, ProviderFactory } from '../../providers/factory.ts';
 import type { ProviderEntry } from '../../providers/settings.ts';
+import { fitRequest } from '../fit.ts';
 import type { Loan } from './loan.ts';
 import type { LentModel, Report } from './protocol.ts';
 
@@ -51,6 +54,13 @@ async function* answerEvents(reports: AsyncIterable<Report>): EventStream {
   }
 }
 
+/** The editor's API takes what a CLI does, and also a temperature and a forced tool call. */
+function fitted({ temperature, toolChoice, ...asked }: ChatRequest, dropped: Set<string>): ChatRequest {
+  const request = fitRequest([], asked, dropped);
+  if (request.reasoning) dropped.add('reasoning_effort');
+  return { ...request, temperature, toolChoice };
+}
+
 function createProvider(windows: Windows, name: string, entry: ProviderEntry, chosen: boolean): Provider {
   const { vendor = COPILOT } = entry;
   const lent = (): readonly LentModel[] => windows.models().filter((model) => model.vendor === vendor);
@@ -66,10 +76,12 @@ function createProvider(windows: Windows, name: string, entry: ProviderEntry, ch
       if (!lent().length) throw new GatewayError('unavailable', absence(vendor));
       return lent().filter((model) => entry.models?.includes(model.name) ?? true);
     },
-    async *chat(request, { signal }) {
+    async *chat(asked, { signal, dropped }) {
+      const request = fitted(asked, dropped);
       const loan = windows.lenderOf({ vendor, name: request.model });
       if (!loan) throw new GatewayError('unavailable', absence(vendor));
-      yield* answerEvents(loan.ask(vendor, request, signal));
+      const events = answerEvents(loan.ask(vendor, request, signal));
+      yield* request.stop?.length ? filterStream(events, stopFilter(request.stop)) : events;
     },
     status: async () => (lent().length ? { state: 'ready' } : { state: 'missing', problem: absence(vendor) }),
   };

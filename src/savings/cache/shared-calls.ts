@@ -28,7 +28,13 @@ export function createSharedCalls<Result>(): SharedCalls<Result> {
 
     async join(key, signal) {
       const first = underWay.get(key);
-      const result = await Promise.race([first, sleep(LONGEST_WAIT_MS, undefined, { signal, ref: false })]);
+      const settled = new AbortController();
+      const patience = sleep(LONGEST_WAIT_MS, undefined, {
+        signal: AbortSignal.any([signal, settled.signal]),
+        ref: false,
+      });
+      // A timer left running would keep the answer in memory for all that time.
+      const result = await Promise.race([first, patience]).finally(() => settled.abort());
       if (underWay.get(key) === first) underWay.delete(key);
       return result;
     },
