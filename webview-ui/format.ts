@@ -1,5 +1,3 @@
-import type { Savings } from '../src/core/call.ts';
-
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
@@ -73,8 +71,4 @@ export function moment(time: number): string {
 /** Turns a name such as `tool_calls` into words. */
 export function words(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
-}
-
-export function totalSaved({ cache, compression, subscription, local }: Savings): number {
-  return cache + compression + subscription + local;
 }

@@ -1,6 +1,6 @@
 import type { EventFilter } from '../core/events.ts';
 import type { ChatRequest, Message } from '../core/request.ts';
-import { safeName } from '../dialects/tool-names.ts';
+import { renameCalls, safeName } from '../dialects/tool-names.ts';
 
 /** Gives tools names that the CLI takes and does not reserve. The filter gives the model's calls their names back. */
 export function withAliases(request: ChatRequest, reserved?: RegExp): { request: ChatRequest; restore: EventFilter } {
@@ -18,11 +18,6 @@ export function withAliases(request: ChatRequest, reserved?: RegExp): { request:
   const tools = unchanged ? request.tools : request.tools.map((tool) => ({ ...tool, name: alias(tool.name) }));
   return {
     request: { ...request, tools, messages: request.messages.map(renamed) },
-    restore: (batch) =>
-      batch.map((event) =>
-        event.type === 'open' && event.part.type === 'tool_call'
-          ? { type: 'open', part: { ...event.part, name: originals.get(event.part.name) ?? event.part.name } }
-          : event,
-      ),
+    restore: renameCalls(originals),
   };
 }

@@ -1,7 +1,5 @@
 import type { ChatRequest, Effort } from '../core/request.ts';
-import { EFFORT_BUDGETS, openaiEffort } from '../dialects/effort.ts';
-
-const EFFORTS = Object.keys(EFFORT_BUDGETS) as Effort[];
+import { EFFORTS, openaiEffort } from '../dialects/effort.ts';
 
 /** The level that the model has which is nearest to the one asked for. */
 export function nearestEffort(

@@ -17,7 +17,8 @@ export function discover(flags: Flags & { readonly yes?: boolean }): Promise<voi
       const { name, display, notice, type, optIn } = finding;
       if (notice) console.log(`    ${BRIDGE_NOTICE}\n    ${notice.text}\n    Terms: ${notice.termsUrl}`);
       if (type === 'key') console.log('    Once connected, fallback and "auto" may use it, and it bills by the token.');
-      if (flags.yes && optIn) console.log('    Left out. To connect it, run this command without --yes.');
+      if (flags.yes && optIn)
+        console.log('    Left out. Run this in a terminal without --yes, or list it under `providers`.');
       else if (flags.yes || (await confirm(`Connect ${display}?`))) names.push(name);
     }
     if (names.length) {

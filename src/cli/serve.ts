@@ -1,3 +1,4 @@
+import { counted } from '../core/counted.ts';
 import { GatewayError, messageOf } from '../core/errors.ts';
 import type { GatewayClient, MemberState } from '../host/contract.ts';
 import { clearStop, configFileOf } from '../host/data-dir.ts';
@@ -68,8 +69,7 @@ Try it:
 `);
   const { providers, advice } = await client.json<ModelsView>('GET', '/api/dashboard/models');
   for (const { name, models, problem } of providers) {
-    if (name !== 'echo')
-      console.log(`${name}: ${problem ?? `${models.length} ${models.length === 1 ? 'model' : 'models'}`}`);
+    if (name !== 'echo') console.log(`${name}: ${problem ?? counted(models.length, 'model')}`);
   }
   const { settings } = await client.json<SettingsView>('GET', '/api/dashboard/settings');
   const { findings } = settings.discovery

@@ -6,7 +6,7 @@ import { GatewayError, messageOf } from '../core/errors.ts';
 import type { GatewayClient, GatewayOptions } from '../host/contract.ts';
 import { dataDirOf } from '../host/data-dir.ts';
 import type { ClientView, ModelsView } from '../server/api.ts';
-import { callerName } from '../server/tokens.ts';
+import { accountName } from '../server/tokens.ts';
 import { type Access, CLIENTS, type Client, clientNamed, OTHER, type SettingsFile } from './clients.ts';
 import { stdioCommand, writeLauncher } from './installation.ts';
 import { limitsFor } from './limits.ts';
@@ -57,7 +57,7 @@ export async function listClients(options: GatewayOptions): Promise<Listed[]> {
 /** Why another client cannot have this name. */
 export function nameProblem(name: string): string | undefined {
   if (CLIENTS.some((client) => client.name === name)) return `"${name}" is taken. Choose another name.`;
-  return callerName.safeParse(name).error?.issues[0]?.message;
+  return accountName.safeParse(name).error?.issues[0]?.message;
 }
 
 /** `url` is where clients will find the gateway. Applying gives the values that have to be entered by hand. */

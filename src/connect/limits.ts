@@ -1,3 +1,4 @@
+import { defaultModelOf } from '../core/caller.ts';
 import { canChat } from '../core/provider.ts';
 import type { ModelsView } from '../server/api.ts';
 
@@ -11,8 +12,8 @@ const USUAL_CONTEXT = 128_000;
 const USUAL_OUTPUT = 32_000;
 
 /** What `default` can do for a client now. Under `auto` that is the most of any model, since the router picks one that fits. */
-export function limitsFor(client: string, { providers, defaultModel, clientModels }: ModelsView): Limits {
-  const wanted = Object.hasOwn(clientModels, client) ? clientModels[client] : defaultModel;
+export function limitsFor(client: string, { providers, ...defaults }: ModelsView): Limits {
+  const wanted = defaultModelOf(defaults, client);
   const picked = providers.flatMap(({ models }) => models).filter(({ id, name }) => id === wanted || name === wanted);
   const routable = providers
     .filter(({ chosen, kind }) => chosen && kind !== 'echo')

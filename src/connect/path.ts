@@ -8,7 +8,7 @@ export function nameOf(key: Key): string {
   return typeof key === 'string' ? key : key.name;
 }
 
-export function isNamed(item: unknown, name: string): boolean {
+function isNamed(item: unknown, name: string): boolean {
   return isObject(item) && item.name === name;
 }
 

@@ -1,9 +1,9 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { hasCode } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
-import { makePrivateDir, readIfPresent } from '../host/data-dir.ts';
+import { readIfPresent } from '../host/data-dir.ts';
+import { makeFolder, unlessMissing } from '../store/files.ts';
 import type { Receipt } from './merge.ts';
 
 /** What it takes to undo one client's connection. */
@@ -26,10 +26,7 @@ function fileOf(dataDir: string, name: string): string {
 }
 
 export async function connectedNames(dataDir: string): Promise<string[]> {
-  const files = await readdir(connectionsFolder(dataDir)).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT')) return [];
-    throw error;
-  });
+  const files = (await unlessMissing(readdir(connectionsFolder(dataDir)))) ?? [];
   return files.flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []).sort();
 }
 
@@ -42,6 +39,6 @@ export async function readConnection(dataDir: string, name: string): Promise<Con
 /** Without a connection, the record is deleted. */
 export async function saveConnection(dataDir: string, name: string, connection?: Connection): Promise<void> {
   if (!connection) return rm(fileOf(dataDir, name), { force: true });
-  await makePrivateDir(connectionsFolder(dataDir));
+  await makeFolder(connectionsFolder(dataDir));
   await writeFileAtomic(fileOf(dataDir, name), JSON.stringify({ version: 1, ...connection }), { mode: 0o600 });
 }

@@ -25,6 +25,10 @@ export interface Savings {
   readonly tokens: number;
 }
 
+export function totalSaved({ cache, compression, subscription, local }: Savings): number {
+  return cache + compression + subscription + local;
+}
+
 /** What the history lists of a call. It never holds a detected value. */
 export interface CallSummary {
   readonly id: string;

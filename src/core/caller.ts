@@ -26,3 +26,13 @@ export function scopeOf({ role, user }: Caller): string | undefined {
 export function seesWholeGateway({ role, user }: Caller): boolean {
   return role === 'admin' || user === OWNER;
 }
+
+interface Defaults {
+  readonly defaultModel: string;
+  readonly clientModels: Readonly<Record<string, string>>;
+}
+
+/** What the model name `default` stands for in a client's calls. */
+export function defaultModelOf({ defaultModel, clientModels }: Defaults, client: string): string {
+  return (Object.hasOwn(clientModels, client) && clientModels[client]) || defaultModel;
+}

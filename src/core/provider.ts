@@ -62,7 +62,7 @@ export interface CallContext {
 }
 
 export interface ProviderStatus {
-  readonly state: 'ready' | 'idle' | 'starting' | 'signed_out' | 'incompatible' | 'missing' | 'failed';
+  readonly state: 'ready' | 'signed_out' | 'incompatible' | 'missing' | 'failed';
   readonly version?: string;
   readonly plan?: string;
   /** The cause and the next step. */

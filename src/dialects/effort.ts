@@ -13,7 +13,7 @@ export const EFFORT_BUDGETS: Readonly<Record<Effort, number>> = {
   max: 65_536,
 };
 
-const EFFORTS = Object.keys(EFFORT_BUDGETS) as Effort[];
+export const EFFORTS = Object.keys(EFFORT_BUDGETS) as Effort[];
 
 export function decodeEffort(wire: JsonObject, key: string): Effort | undefined {
   return wire[key] == null ? undefined : oneOf(wire, key, EFFORTS);

@@ -2,7 +2,7 @@ import { memoize } from '../core/memo.ts';
 import type { ChatRequest, Message, Part, ToolCallPart, ToolResultPart } from '../core/request.ts';
 import { joinTurns } from './content.ts';
 
-const callsOf = memoize((message: Message): ToolCallPart[] =>
+export const callsOf = memoize((message: Message): ToolCallPart[] =>
   message.parts.filter((part) => part.type === 'tool_call'),
 );
 const resultsOf = memoize((message: Message): ToolResultPart[] =>

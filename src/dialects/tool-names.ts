@@ -31,11 +31,14 @@ export function nineAlphanumerics(id: string): string {
 /** Gives the model's calls the names that the client declared, where `safeName` changed any. */
 export const nameRestorer: (tools: readonly Tool[]) => EventFilter | null = memoize((tools) => {
   const originals = new Map(tools.filter(({ name }) => !SAFE.test(name)).map(({ name }) => [safeName(name), name]));
-  if (!originals.size) return null;
+  return originals.size ? renameCalls(originals) : null;
+});
+
+export function renameCalls(originals: ReadonlyMap<string, string>): EventFilter {
   return (batch) =>
     batch.map((event) =>
       event.type === 'open' && event.part.type === 'tool_call'
         ? { type: 'open', part: { ...event.part, name: originals.get(event.part.name) ?? event.part.name } }
         : event,
     );
-});
+}

@@ -11,10 +11,6 @@ export function dotted(...facts: readonly (string | false | undefined)[]): strin
   return facts.filter(Boolean).join(' · ');
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function timeUntil(time: number, now: number): string {
   const minutes = Math.max(1, Math.ceil((time - now) / 60_000));
   if (minutes < 60) return `${minutes} min`;

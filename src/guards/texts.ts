@@ -138,7 +138,7 @@ function mapObject(object: JsonObject, rewrite: Rewrite, kind: TextKind, ownKey?
 }
 
 /** Rewrites the strings and long numbers of a JSON text, and keeps every other byte as it was written. */
-export function mapJsonText(json: string, rewrite: Rewrite, kind: TextKind): string {
+function mapJsonText(json: string, rewrite: Rewrite, kind: TextKind): string {
   if (tryParseJson(json) === undefined) return rewrite(json, kind);
   let result = '';
   let copied = 0;

@@ -1,9 +1,9 @@
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import writeFileAtomic from 'write-file-atomic';
-import { hasCode } from '../core/errors.ts';
 import { newToken } from '../server/tokens.ts';
+import { unlessMissing } from '../store/files.ts';
 import type { GatewayOptions } from './contract.ts';
 
 export function dataDirOf({ dataDir, env }: Pick<GatewayOptions, 'dataDir' | 'env'>): string {
@@ -23,17 +23,8 @@ export function clearStop(options: GatewayOptions): Promise<void> {
   return rm(stopMarkerOf(options), { force: true });
 }
 
-export async function makePrivateDir(path: string): Promise<void> {
-  await mkdir(path, { recursive: true, mode: 0o700 });
-}
-
-export async function readIfPresent(file: string): Promise<string | undefined> {
-  try {
-    return await readFile(file, 'utf8');
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return undefined;
-    throw error;
-  }
+export function readIfPresent(file: string): Promise<string | undefined> {
+  return unlessMissing(readFile(file, 'utf8'));
 }
 
 /** The owner's token, made on first start. Only the process that holds the data folder may call this. */

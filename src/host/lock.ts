@@ -3,6 +3,7 @@
  * highest claim whose socket answers is the holder's. The system closes the socket when its process dies, however it
  * dies, so followers know at once, and a holder that is merely busy or asleep is never taken for dead.
  */
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { link, readdir, rm, writeFile } from 'node:fs/promises';
@@ -10,7 +11,8 @@ import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hasCode } from '../core/errors.ts';
-import { makePrivateDir, readIfPresent } from './data-dir.ts';
+import { makeFolder } from '../store/files.ts';
+import { readIfPresent } from './data-dir.ts';
 
 /** How to reach the running gateway. */
 export interface Address {
@@ -42,7 +44,7 @@ const folderOf = (dataDir: string): string => join(dataDir, 'owner');
 /** Takes the data folder, or follows the process that has it. */
 export async function acquire(dataDir: string): Promise<{ readonly lock: Lock } | { readonly holder: Holder }> {
   const folder = folderOf(dataDir);
-  await makePrivateDir(folder);
+  await makeFolder(folder);
   for (;;) {
     const latest = await latestClaim(folder);
     const holder = await follow(folder, latest);

@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.ts';
+import { makeFolder } from '../store/files.ts';
 import { createClient, verifiedClient } from './client.ts';
 import type { GatewayOptions, Member, MemberState } from './contract.ts';
-import { clearStop, dataDirOf, makePrivateDir, stopMarkerOf } from './data-dir.ts';
+import { clearStop, dataDirOf, stopMarkerOf } from './data-dir.ts';
 import { acquire, type Holder, type Lock } from './lock.ts';
 
 const STOPPED_POLL_MS = 250;
@@ -100,7 +101,7 @@ export function joinGateway(options: GatewayOptions, onChange: (state: MemberSta
       if (state.status === 'stopped' || state.status === 'failed') turn.abort();
     },
     async stop() {
-      await makePrivateDir(dataDir);
+      await makeFolder(dataDir);
       await writeFile(stopMarker, '', { mode: 0o600 });
       await cycle();
     },

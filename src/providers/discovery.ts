@@ -1,3 +1,4 @@
+import { counted } from '../core/counted.ts';
 import { messageOf, toGatewayError } from '../core/errors.ts';
 import { connectionOf } from './connection.ts';
 import type { Finding, ProviderHost } from './factory.ts';
@@ -16,7 +17,7 @@ async function findServer(kind: string, preset: Preset, host: ProviderHost): Pro
   try {
     const endpoint = endpointOf(kind, { kind }, connection, host);
     const { length } = await MODEL_LISTS[preset.list ?? 'openai'](endpoint, AbortSignal.timeout(PROBE_TIMEOUT_MS));
-    return { found: true, detail: `${origin}, with ${length} ${length === 1 ? 'model' : 'models'}` };
+    return { found: true, detail: `${origin}, with ${counted(length, 'model')}` };
   } catch (error) {
     if (toGatewayError(error).kind === 'signed_out') throw error;
     return { found: false, detail: `Not running at ${origin}. Start it, or set ${preset.localUrlVariable}.` };

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { GatewayError, messageOf } from '../core/errors.ts';
+import type { Environment } from '../core/provider.ts';
 import type { ProviderHost } from './factory.ts';
 import type { ProviderEntry } from './settings.ts';
 
@@ -23,10 +24,11 @@ const FLAWS: readonly (readonly [RegExp, string])[] = [
 
 /** A path as the user typed it: from the data folder, or with `~` for the home folder. */
 export function settingPath(path: string, { env, dataDir }: ProviderHost): string {
-  return resolve(
-    dataDir,
-    path.replace(/^~(?=[\\/])/, () => env.HOME ?? env.USERPROFILE ?? '~'),
-  );
+  return resolve(dataDir, withHome(path, env));
+}
+
+export function withHome(path: string, env: Environment): string {
+  return path.replace(/^~(?=[\\/])/, () => env.HOME ?? env.USERPROFILE ?? '~');
 }
 
 function keyOf(text: string | undefined, source: string): Key | undefined {

@@ -10,8 +10,8 @@ export const ECHO = 'echo';
 
 export const NO_PROVIDER =
   'No provider is connected. Install and sign in to Claude Code, Codex or Copilot, start Ollama or LM Studio, or set ' +
-  'a key such as OPENAI_API_KEY; then run "LLM Gateway: Discover and connect all" or list it under `providers` in ' +
-  'workspace.yaml. The model `echo` works without one.';
+  'a key such as OPENAI_API_KEY; then run `llm-gateway discover` or, in the editor, "LLM Gateway: Discover and ' +
+  'Connect All". The model `echo` works without one.';
 
 /** Not the open models, such as `gpt-oss`, whose local server may just be down. */
 const CODEX_NAME = /^(?:gpt-(?!oss|neo|j\b)|codex-)/;

@@ -1,3 +1,5 @@
+import { counted } from '../core/counted.ts';
+
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -12,8 +14,7 @@ const UNITS = [
 /** Such as `3 hours` or `90 minutes`. */
 export function duration(ms: number): string {
   const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size || ms === size) ?? ['second', SECOND];
-  const count = Math.max(1, Math.round(ms / size));
-  return `${count} ${unit}${count === 1 ? '' : 's'}`;
+  return counted(Math.max(1, Math.round(ms / size)), unit);
 }
 
 /** The UTC day, as `YYYY-MM-DD`. */

@@ -1,3 +1,4 @@
+import { counted } from '../core/counted.ts';
 import { messageOf } from '../core/errors.ts';
 import { canChat } from '../core/provider.ts';
 import { promptRequest } from '../core/request.ts';
@@ -9,8 +10,6 @@ import type { Services } from './services.ts';
 
 type Check = DoctorView['checks'][number];
 type Trial = Pick<Call, 'caller' | 'signal'>;
-
-const WORKING_STATES = ['ready', 'idle', 'starting'];
 
 /** The whole scan, with the live state of what is connected. */
 export async function discoveryView({ catalog, config }: Services): Promise<DiscoveryView> {
@@ -52,7 +51,7 @@ export async function examine(services: Services, trial?: Trial): Promise<Doctor
 async function checkStore({ storage }: Services): Promise<Check> {
   try {
     storage.calls.assertWritable();
-    return { name: 'history', ok: true, detail: `${(await storage.calls.size()).calls} calls.` };
+    return { name: 'history', ok: true, detail: `${counted((await storage.calls.size()).calls, 'call')}.` };
   } catch (error) {
     return { name: 'history', ok: false, detail: messageOf(error) };
   }
@@ -74,10 +73,9 @@ async function checkProvider(
 ): Promise<Check> {
   const { name } = provider;
   const status = await provider.status?.();
-  if (status && !WORKING_STATES.includes(status.state))
-    return { name, ok: false, detail: status.problem ?? status.state, status };
+  if (status && status.state !== 'ready') return { name, ok: false, detail: status.problem ?? status.state, status };
   if (error) return { name, ok: false, detail: error.message, status };
-  const detail = `${targets.length} ${targets.length === 1 ? 'model' : 'models'}.`;
+  const detail = `${counted(targets.length, 'model')}.`;
   const [cheapest] = targets
     .filter(({ model }) => canChat(model))
     .sort((a, b) => (a.model.price?.output ?? Number.MAX_VALUE) - (b.model.price?.output ?? Number.MAX_VALUE));

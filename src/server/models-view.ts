@@ -5,7 +5,7 @@ import type { ModelsView, ProviderView } from './api.ts';
 import type { Services } from './services.ts';
 
 /** Subscriptions serve their owner alone, so nobody else sees them. */
-export async function listingsFor({ user }: Caller, catalog: LiveCatalog): Promise<readonly Listing[]> {
+async function listingsFor({ user }: Caller, catalog: LiveCatalog): Promise<readonly Listing[]> {
   return (await catalog.listings()).filter(({ provider }) => user === OWNER || provider.billing !== 'subscription');
 }
 

@@ -1,4 +1,4 @@
-import type { Savings } from '../core/call.ts';
+import { type Savings, totalSaved } from '../core/call.ts';
 import type { CallTotals } from '../core/storage.ts';
 import { DAY, dateOf, endOf, startOfMonth } from '../routing/time.ts';
 import type { OverviewView, UsageRow } from './api.ts';
@@ -14,7 +14,7 @@ const calls: Measure = (row) => row.calls;
 const cost: Measure = (row) => row.cost;
 const redacted: Measure = (row) => row.redacted;
 const tokens: Measure = (row) => row.inputTokens + row.outputTokens;
-const saved: Measure = ({ saved }) => saved.cache + saved.compression + saved.subscription + saved.local;
+const saved: Measure = (row) => totalSaved(row.saved);
 
 export function overviewOf(all: readonly CallTotals[], days: number, now: number): OverviewView {
   const span = Array.from({ length: days }, (_, at) => dateOf(now - (days - 1 - at) * DAY));

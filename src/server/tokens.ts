@@ -20,7 +20,7 @@ export interface Tokens {
 }
 
 /** The name of a user or a client. */
-export const callerName = z
+export const accountName = z
   .string()
   .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, 'Use up to 64 small letters, digits, dots, dashes and underscores');
 

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { OWNER } from '../core/caller.ts';
 import { GatewayError } from '../core/errors.ts';
 import type { State } from '../core/storage.ts';
-import { callerName, type Tokens } from './tokens.ts';
+import { accountName, type Tokens } from './tokens.ts';
 
 export const password = z.string().min(8, 'Use at least 8 characters.').max(1024);
 
@@ -13,7 +13,7 @@ export const newUser = z.strictObject({
   username: z
     .string()
     .toLowerCase()
-    .pipe(callerName)
+    .pipe(accountName)
     .refine((name) => name !== OWNER, `"${OWNER}" is the name of whoever runs the gateway`),
   password,
   role: z.enum(['admin', 'member']).default('member'),

@@ -3,8 +3,7 @@ import type { GatewayError } from '../../core/errors.ts';
 import type { Bridge } from '../bridge.ts';
 import { signedOut, vendorFailure } from '../failures.ts';
 import type { Child } from '../process/child.ts';
-import { jsonRpcLines } from '../process/json-rpc.ts';
-import { connect, type Framing, type Rpc, type RpcMessage } from '../process/rpc.ts';
+import { connect, type Framing, jsonRpcLines, type Rpc, type RpcMessage } from '../process/rpc.ts';
 
 const AUTH_REQUIRED = -32000;
 const DENIED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };

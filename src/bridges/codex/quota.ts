@@ -1,10 +1,11 @@
+import { counted } from '../../core/counted.ts';
 import type { QuotaReport, QuotaWindow } from '../../core/provider.ts';
 import type { RateLimits, RateWindow } from './wire.ts';
 
 function windowName(minutes: number | null): string {
   if (!minutes) return 'plan';
   const [size, unit] = minutes % 1440 === 0 ? [1440, 'day'] : minutes % 60 === 0 ? [60, 'hour'] : [1, 'minute'];
-  return `${minutes / size} ${unit}${minutes === size ? '' : 's'}`;
+  return counted(minutes / size, unit);
 }
 
 function windowOf({ usedPercent, windowDurationMins, resetsAt }: RateWindow): QuotaWindow {

@@ -1,4 +1,5 @@
 import { partEvents } from '../../core/answer.ts';
+import { counted } from '../../core/counted.ts';
 import { GatewayError } from '../../core/errors.ts';
 import { type EventStream, filterStream, type StreamEvent } from '../../core/events.ts';
 import type { Provider } from '../../core/provider.ts';
@@ -92,7 +93,7 @@ function finding(vendor: string, models: number): Finding {
     display: displayOf(vendor),
     type: 'bridge',
     found: models > 0,
-    detail: models ? `${models} chat ${models === 1 ? 'model' : 'models'} in an open window` : absence(vendor),
+    detail: models ? `${counted(models, 'chat model')} in an open window` : absence(vendor),
     ...(vendor === COPILOT
       ? { name: 'editor', entry: { kind: 'editor' }, notice: COPILOT_NOTICE }
       : {

@@ -3,8 +3,7 @@ import { GatewayError } from '../../core/errors.ts';
 import { type Message, textOf } from '../../core/request.ts';
 import type { Bridge, Cli, Conversation, Driver, Server } from '../bridge.ts';
 import { requireVersion, signedOut, tooOld, vendorFailure } from '../failures.ts';
-import { jsonRpcLines } from '../process/json-rpc.ts';
-import { connect, type Rpc } from '../process/rpc.ts';
+import { connect, jsonRpcLines, type Rpc } from '../process/rpc.ts';
 import { requireModel, requireTextOnly } from '../refusals.ts';
 
 const OLDEST = '1.0.0';

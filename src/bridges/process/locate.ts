@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import type { Environment } from '../../core/provider.ts';
+import { withHome } from '../../providers/keys.ts';
 import { searchPath } from './environment.ts';
 
 export interface Program {
@@ -23,9 +24,8 @@ async function unwrapShim(path: string): Promise<Program | undefined> {
 }
 
 export async function locate(command: string, env: Environment): Promise<Program | undefined> {
-  const expanded = command.replace(/^~(?=[\\/])/, () => env.HOME ?? env.USERPROFILE ?? '~');
   // Given no PATH, `which` would fall back to this process's.
-  const found = await which(expanded, { path: (await searchPath(env)) || '/usr/bin', nothrow: true });
+  const found = await which(withHome(command, env), { path: (await searchPath(env)) || '/usr/bin', nothrow: true });
   if (!found) return undefined;
   const path = resolve(found);
   return (await unwrapShim(path)) ?? { path, file: path, args: [] };

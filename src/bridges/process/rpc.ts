@@ -39,6 +39,12 @@ export function jsonLines<Frame>(child: Child, receive: (frame: Frame) => void):
   return (frame) => void child.stdin.write(`${JSON.stringify(frame)}\n`);
 }
 
+/** For peers that insist on the protocol's version in each message. */
+export const jsonRpcLines: Framing = (child, receive) => {
+  const send = jsonLines<RpcMessage>(child, receive);
+  return (message) => send({ jsonrpc: '2.0', ...message });
+};
+
 const METHOD_NOT_FOUND = { code: -32601, message: 'The gateway does not offer this.' };
 
 export function connect(display: string, child: Child, framing: Framing, handlers: Handlers): Rpc {

@@ -8,7 +8,7 @@ import { decodeRequest } from './decode-request.ts';
 import { encodeAnswer, streamEncoder } from './encode-answer.ts';
 import { conversation, parameters } from './encode-request.ts';
 
-export const responsesCodec: UpstreamCodec = {
+const responsesCodec: UpstreamCodec = {
   name: 'openai-responses',
   path: '/responses',
   framing: serverSentEvents,

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { counted } from '../../core/counted.ts';
 import type { Inspection } from '../../guards/contract.ts';
 import type { DoctorView } from '../../server/api.ts';
 import type { Extension } from '../extension.ts';
-import { counted, dotted } from '../format.ts';
+import { dotted } from '../format.ts';
 import { notify, withProgress } from '../notify.ts';
 
 function reportOf({ checks }: DoctorView): string {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { counted } from '../../core/counted.ts';
 import type { ProviderEntry } from '../../providers/settings.ts';
 import type { DiscoveryView } from '../../server/api.ts';
 import type { Extension } from '../extension.ts';
-import { counted } from '../format.ts';
 import { acknowledge, notify, runCommand, separator, withProgress } from '../notify.ts';
 
 /** Whom a key is for. It has an `entry` unless the provider is listed already. */

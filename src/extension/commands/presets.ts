@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
+import { counted } from '../../core/counted.ts';
 import { messageOf } from '../../core/errors.ts';
 import { digest } from '../../core/memo.ts';
 import type { PresetChange, PresetPreview } from '../../server/api.ts';
 import type { Extension } from '../extension.ts';
-import { counted } from '../format.ts';
 import { acknowledge, notify } from '../notify.ts';
 import { saveResponse } from '../save.ts';
 

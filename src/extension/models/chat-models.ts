@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { defaultModelOf } from '../../core/caller.ts';
 import { canChat, type ModelInfo } from '../../core/provider.ts';
 import type { ModelsView } from '../../server/api.ts';
 import { EDITOR_CLIENT } from '../editor-client.ts';
@@ -33,7 +34,7 @@ function chatModel(id: string, name: string, tooltip: string, model: Omit<ModelI
 /** What the editor's chat model picker lists. It has the `editor` bridge's models already. */
 export function chatModelsOf(view: ModelsView): ChatModel[] {
   const providers = view.providers.filter(({ kind }) => kind !== 'editor');
-  const picked = view.clientModels[EDITOR_CLIENT] ?? view.defaultModel;
+  const picked = defaultModelOf(view, EDITOR_CLIENT);
   return [
     chatModel('default', 'Gateway default', `The status bar's choice: ${picked}`, findModel(view, picked)),
     chatModel('auto', 'Gateway auto', 'The router chooses for each conversation'),

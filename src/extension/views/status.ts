@@ -1,6 +1,7 @@
 import type { CallSummary } from '../../core/call.ts';
+import { counted } from '../../core/counted.ts';
 import type { ModelsView } from '../../server/api.ts';
-import { counted, dotted, findModel, inert, poolOf, quotaText, resetText, shareLeft } from '../format.ts';
+import { dotted, findModel, inert, poolOf, quotaText, resetText, shareLeft } from '../format.ts';
 import type { Snapshot } from '../session.ts';
 
 /** What the status bar shows. */

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { CallSummary } from '../../core/call.ts';
+import { counted } from '../../core/counted.ts';
 import type { ModelsView, ProviderView } from '../../server/api.ts';
-import { counted, dotted, poolOf, quotaText, resetText } from '../format.ts';
+import { dotted, poolOf, quotaText, resetText } from '../format.ts';
 import type { Session, Snapshot } from '../session.ts';
 
 /** A button on a row gets the row, so a row names the client or call that it stands for. */

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import which from 'which';
 import { GatewayError } from '../../core/errors.ts';
 import type { Environment } from '../../core/provider.ts';
+import { withHome } from '../keys.ts';
 
 export interface Invocation {
   readonly env: Environment;
@@ -15,7 +16,7 @@ const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 export async function findProgram(command: string, env: Environment): Promise<string | undefined> {
   // Given an empty path, `which` would look in this process's own.
   const path = env.PATH || env.Path || '\0';
-  return (await which(command, { path, nothrow: true })) ?? undefined;
+  return (await which(withHome(command, env), { path, nothrow: true })) ?? undefined;
 }
 
 export function findFfmpeg(env: Environment): Promise<string | undefined> {

@@ -1,8 +1,9 @@
 import { memoize } from '../../core/memo.ts';
 import { type Message, textMessage } from '../../core/request.ts';
 import type { TokenCounter } from '../../core/tokens.ts';
+import { callsOf } from '../../dialects/history.ts';
 import { isErrorLine, pathsIn } from './essentials.ts';
-import { callsIn, textsOf } from './texts.ts';
+import { textsOf } from './texts.ts';
 
 export interface Budget {
   /** What the messages may take. */
@@ -18,7 +19,7 @@ const STEP = 0.4;
 const essentialsOf = memoize((message: Message) => {
   const texts = textsOf(message);
   const reported = message.role === 'user' ? texts.flatMap(({ text }) => text.split('\n')) : [];
-  const all = [...texts.map(({ text }) => text), ...callsIn(message).map((call) => call.arguments)];
+  const all = [...texts.map(({ text }) => text), ...callsOf(message).map((call) => call.arguments)];
   return { errors: reported.filter(isErrorLine), paths: [...new Set(all.flatMap(pathsIn))] };
 });
 

@@ -1,7 +1,8 @@
 import { digestOf, memoize } from '../../core/memo.ts';
 import { type Message, textOf } from '../../core/request.ts';
+import { callsOf } from '../../dialects/history.ts';
 import { isErrorLine, pathsIn } from './essentials.ts';
-import { answeredCalls, callsIn, rememberRewrites, showsFile } from './texts.ts';
+import { answeredCalls, rememberRewrites, showsFile } from './texts.ts';
 
 const MIN_LINES = 60;
 const MIN_DECLARATIONS = 3;
@@ -46,7 +47,7 @@ const filesIn = (text: string): string[] =>
   pathsIn(text)
     .map(fileName)
     .filter((name) => name.includes('.'));
-const filesOfCalls = memoize((message: Message) => callsIn(message).flatMap((call) => filesIn(call.arguments)));
+const filesOfCalls = memoize((message: Message) => callsOf(message).flatMap((call) => filesIn(call.arguments)));
 
 const remembered = rememberRewrites();
 

@@ -1,5 +1,6 @@
 import { memoize } from '../../core/memo.ts';
 import type { Message, Part, ToolCallPart, ToolResultPart } from '../../core/request.ts';
+import { callsOf } from '../../dialects/history.ts';
 
 /** `result` is the tool result that the text stands in, if any. */
 export type Rewrite = (text: string, result?: ToolResultPart) => string;
@@ -47,16 +48,12 @@ export function rememberRewrites(): (message: Message, variant: string, rewrite:
   };
 }
 
-export const callsIn = memoize(({ parts }: Message): ToolCallPart[] =>
-  parts.filter((part) => part.type === 'tool_call'),
-);
-
 /** For each message, the tool calls that its results answer. Ids are unique only within a turn. */
 export function answeredCalls(messages: readonly Message[]): (readonly ToolCallPart[])[] {
   let calls: readonly ToolCallPart[] = [];
   return messages.map((message, at) => {
     if (message.role !== 'assistant') return calls;
-    calls = messages[at - 1]?.role === 'assistant' ? [...calls, ...callsIn(message)] : callsIn(message);
+    calls = messages[at - 1]?.role === 'assistant' ? [...calls, ...callsOf(message)] : callsOf(message);
     return [];
   });
 }

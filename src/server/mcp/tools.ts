@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { createCollector } from '../../core/answer.ts';
-import { OWNER, seesWholeGateway } from '../../core/caller.ts';
+import { defaultModelOf, OWNER, seesWholeGateway } from '../../core/caller.ts';
 import { openaiChat } from '../../dialects/openai-chat/index.ts';
 import { embed } from '../../pipeline/embed.ts';
 import { recordOf } from '../../pipeline/pipeline.ts';
@@ -103,9 +103,9 @@ export function gatewayTools(services: Services): Tool[] {
       async run(_, { caller }) {
         const scans = caller.user === OWNER && services.config.current().discovery;
         const { findings } = scans ? await discoveryView(services) : { findings: [] };
-        const { providers, defaultModel, clientModels, advice } = await modelsView(caller, services);
+        const { providers, advice, ...defaults } = await modelsView(caller, services);
         const unconnected = findings.filter(({ found, connected }) => found && !connected).map(({ name }) => name);
-        return { providers, defaultModel: clientModels[caller.name] ?? defaultModel, unconnected, advice };
+        return { providers, defaultModel: defaultModelOf(defaults, caller.name), unconnected, advice };
       },
     }),
     tool({

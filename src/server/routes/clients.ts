@@ -3,9 +3,9 @@ import { GatewayError } from '../../core/errors.ts';
 import type { ClientView } from '../api.ts';
 import { readInput } from '../body.ts';
 import type { App, Services } from '../services.ts';
-import { callerName, type Grant } from '../tokens.ts';
+import { accountName, type Grant } from '../tokens.ts';
 
-const clientInput = z.strictObject({ name: callerName });
+const clientInput = z.strictObject({ name: accountName });
 
 function isClient(user: string, name?: string): (grant: Grant) => boolean {
   return (grant) => grant.role === 'client' && grant.user === user && grant.name === (name ?? grant.name);

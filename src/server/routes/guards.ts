@@ -3,13 +3,13 @@ import type { Caller } from '../../core/caller.ts';
 import { validate } from '../../core/errors.ts';
 import { readInput } from '../body.ts';
 import type { App, Ctx, Services } from '../services.ts';
-import { callerName } from '../tokens.ts';
+import { accountName } from '../tokens.ts';
 
 const GUARDS = '/api/dashboard/guards';
 
 const inspectInput = z.object({ input: z.string() });
 const allowInput = z.strictObject({ callId: z.string(), placeholder: z.string() });
-const pausedCaller = z.object({ user: callerName, name: callerName });
+const pausedCaller = z.object({ user: accountName, name: accountName });
 
 function callerInPath(c: Ctx): Pick<Caller, 'user' | 'name'> {
   return validate(pausedCaller, { user: c.req.query('user') ?? c.get('caller').user, name: c.req.param('caller') });

@@ -1,3 +1,4 @@
+import { defaultModelOf } from '../../core/caller.ts';
 import { GatewayError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/near.ts';
@@ -9,9 +10,9 @@ import type { App, Ctx, Services } from '../services.ts';
 export function modelRoutes(app: App, services: Services): void {
   async function modelsFor(c: Ctx): Promise<ModelView[]> {
     const caller = c.get('caller');
-    const { providers, defaultModel, clientModels } = await modelsView(caller, services);
+    const { providers, ...defaults } = await modelsView(caller, services);
     const models = providers.flatMap((provider) => provider.models);
-    const chosen = models.find(({ id }) => id === (clientModels[caller.name] ?? defaultModel));
+    const chosen = models.find(({ id }) => id === defaultModelOf(defaults, caller.name));
     return [
       { ...chosen, id: 'default', name: 'default', provider: 'gateway', display: 'The model picked in the status bar' },
       { id: 'auto', name: 'auto', provider: 'gateway', display: "The router's choice" },

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { defaultModelOf } from '../../core/caller.ts';
 import { GatewayError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/near.ts';
@@ -38,9 +39,9 @@ export function webApiRoutes(app: App, services: Services): void {
 
   /** The settings' choice, or else the status bar's. */
   async function defaults(c: Ctx): Promise<{ providers: readonly ProviderView[]; provider?: string; model: string }> {
-    const { providers, defaultModel, clientModels } = await modelsView(c.get('caller'), services);
+    const { providers, ...picked } = await modelsView(c.get('caller'), services);
     const { provider, model } = config.current().webApi;
-    const wanted = model ?? (provider ? undefined : (clientModels[c.get('caller').name] ?? defaultModel));
+    const wanted = model ?? (provider ? undefined : defaultModelOf(picked, c.get('caller').name));
     const offered = providers.flatMap(({ name, models }) =>
       name === (provider ?? name) ? models.filter(canChat) : [],
     );

@@ -15,7 +15,7 @@ const PIECES_LOCK = 'pieces';
 type NewRow = Insertable<Tables['calls']>;
 
 /** One parameter, however many keys. */
-export function keyAmong(keys: readonly string[]): Expression<SqlBool> {
+function keyAmong(keys: readonly string[]): Expression<SqlBool> {
   return sql`key = any(${keys})`;
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { CallRecord } from '../../../src/core/call.ts';
+import { type CallRecord, totalSaved } from '../../../src/core/call.ts';
 import { Button, CopyButton, Link } from '../../components/button.tsx';
 import { CALL_STATUS } from '../../components/call-status.ts';
 import { ask } from '../../components/dialog.tsx';
@@ -11,7 +11,7 @@ import { Conversation, Turn } from '../../components/messages.tsx';
 import { callPath, useCall } from '../../data/call.ts';
 import { change } from '../../data/live.ts';
 import { suggestOther, useModels } from '../../data/models.ts';
-import { count, dateTime, latency, money, totalSaved, words } from '../../format.ts';
+import { count, dateTime, latency, money, words } from '../../format.ts';
 import { go } from '../../navigation.ts';
 import { replayOn } from '../replay/replay.tsx';
 import { GuardReport } from './guard-report.tsx';

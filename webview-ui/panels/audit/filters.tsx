@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { CallSummary, TaskType } from '../../../src/core/call.ts';
+import { type CallSummary, TASK_TYPES } from '../../../src/core/call.ts';
 import type { OverviewView } from '../../../src/server/api.ts';
 import { Button } from '../../components/button.tsx';
 import { CALL_STATUS } from '../../components/call-status.ts';
@@ -10,7 +10,6 @@ import { words } from '../../format.ts';
 import { createStore, useStore } from '../../store.ts';
 
 const TYPING_MS = 200;
-const TASKS: readonly TaskType[] = ['code', 'agent', 'summarise', 'translate', 'extract', 'reason', 'chat'];
 const NONE = {
   text: '',
   inReasoning: false,
@@ -90,7 +89,7 @@ export function FilterFields(): JSX.Element {
       {choice('model', data?.byModel.map(({ key }) => key) ?? [])}
       {choice('caller', data?.byCaller.map(({ key }) => key) ?? [])}
       {choice('status', Object.keys(CALL_STATUS), (status) => CALL_STATUS[status as CallSummary['status']].text)}
-      {choice('task', TASKS, words)}
+      {choice('task', TASK_TYPES, words)}
       <Input type="date" label="From" value={current.from} onChange={(from) => edit({ from })} />
       <Input type="date" label="To" value={current.to} onChange={(to) => edit({ to })} />
       <div class="row">

@@ -1,3 +1,4 @@
+import { totalSaved } from '../../../src/core/call.ts';
 import './overview.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -7,7 +8,7 @@ import { FirstCall } from '../../components/first-call.tsx';
 import { Choices } from '../../components/form.tsx';
 import { Loaded, Page, Section } from '../../components/layout.tsx';
 import { useResource } from '../../data/live.ts';
-import { compact, count, money, percent, plural, totalSaved, utcDay } from '../../format.ts';
+import { compact, count, money, percent, plural, utcDay } from '../../format.ts';
 import { Buddy } from './buddy.tsx';
 
 const SPANS = { 7: '7 days', 30: '30 days', 90: '90 days' };

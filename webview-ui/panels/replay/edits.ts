@@ -1,4 +1,4 @@
-import { type ChatRequest, lastPrompt, type Message } from '../../../src/core/request.ts';
+import { type ChatRequest, lastPrompt, systemText, textOf } from '../../../src/core/request.ts';
 
 /** What the form holds. */
 export interface Draft {
@@ -8,14 +8,11 @@ export interface Draft {
   readonly temperature: string;
 }
 
-const textsOf = ({ parts }: Message): string[] => parts.flatMap((part) => (part.type === 'text' ? [part.text] : []));
-
 export function draftOf(request: ChatRequest, model: string): Draft {
-  const prompt = lastPrompt(request);
   return {
     model,
-    system: request.system.flatMap(textsOf).join('\n'),
-    prompt: prompt ? textsOf(prompt).join('\n') : '',
+    system: systemText(request),
+    prompt: textOf(lastPrompt(request)?.parts ?? []),
     temperature: request.temperature?.toString() ?? '',
   };
 }

@@ -16,9 +16,7 @@ import { plural } from '../../format.ts';
 import { connect, connectAll, DISCOVER, disconnect, type Found } from './connect.tsx';
 
 const STATES: Readonly<Record<ProviderStatus['state'], Status>> = {
-  ready: { icon: 'pass-filled', tone: 'good', text: 'Running' },
-  idle: { icon: 'pass', tone: 'good', text: 'Connected' },
-  starting: { icon: 'loading', tone: 'info', text: 'Starting' },
+  ready: { icon: 'pass-filled', tone: 'good', text: 'Connected' },
   signed_out: { icon: 'account', tone: 'warning', text: 'Signed out' },
   incompatible: { icon: 'warning', tone: 'warning', text: 'Unsupported version' },
   missing: { icon: 'circle-slash', tone: 'muted', text: 'Not found' },
@@ -105,9 +103,9 @@ function Group({ title, children }: { title: string; children: ComponentChildren
 }
 
 function stateOf({ connected, status }: Found, provider?: ProviderView): Status {
-  if (status && status.state !== 'idle' && status.state !== 'ready') return STATES[status.state];
+  if (status && status.state !== 'ready') return STATES[status.state];
   if (!connected) return AVAILABLE;
-  return provider?.problem ? STATES.failed : STATES[status?.state ?? 'idle'];
+  return provider?.problem ? STATES.failed : STATES.ready;
 }
 
 function FindingRow({
