@@ -50,7 +50,7 @@ describe('installed outside the checkout', () => {
         ...files,
       );
     await check('house-rules.mjs', 'unfence-json.mjs');
-    await assert.rejects(check('wrong.mjs'), { stdout: /refuse/ });
+    await assert.rejects(check('wrong.mjs'), { stdout: /^wrong.mjs.*'number' is not assignable to type 'string'/ });
   }).timeout(300_000);
 
   it('from a git URL, it builds itself and serves a call', async () => {
