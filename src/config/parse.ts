@@ -68,7 +68,12 @@ export function parseSettings(text: string, { name, env, providerKinds }: ParseC
 /** Every value stays text until its setting gives it a type, so `0123` is never read, or written back, as `123`. */
 export function parseYaml(text: string, lineCounter?: LineCounter): Document {
   // The parser does not end a line, or a comment, at a lone carriage return.
-  return parseDocument(text.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', lineCounter, prettyErrors: false });
+  return parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    schema: 'failsafe',
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
 }
 
 /** A setting's key may be in any letter case. A name that the user chose, such as a provider's, is exact. */

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import fc from 'fast-check';
 import { settingsReference } from '../../scripts/reference.ts';
 import { editYaml } from '../../src/config/edit.ts';
 import { parseSettings } from '../../src/config/parse.ts';
+import { GatewayError } from '../../src/core/errors.ts';
+import { mistyped, RUNS } from '../support/fuzz.ts';
 
 const providerKinds = ['openai', 'anthropic', 'claude', 'codex', 'groq', 'ollama'];
 const parse = (text: string, env = {}) => parseSettings(text, { name: 'workspace.yaml', env, providerKinds }).settings;
@@ -19,6 +22,22 @@ guards: { pii: "off", injection: block }
 `;
 
 describe('reading workspace.yaml', () => {
+  it('names the place of any damage, or else gives settings that an edit keeps', async function () {
+    this.timeout(60_000 + RUNS.numRuns * 100);
+    const example = await readFile(resolve('examples/workspace.yaml'), 'utf8');
+    const property = fc.property(mistyped(CLEAN, example.replace(/ *#.*/g, '')), (text) => {
+      let settings: ReturnType<typeof parse>;
+      try {
+        settings = parse(text);
+      } catch (error) {
+        return assert.match(error instanceof GatewayError ? error.message : '', /^workspace\.yaml[,:] /);
+      }
+      const edited = editYaml(text, [{ path: ['server', 'port'], value: 1 }]);
+      assert.deepEqual(parse(edited), { ...settings, server: { ...settings.server, port: 1 } });
+    });
+    fc.assert(property, RUNS);
+  });
+
   it('gives the defaults for an empty file', () => {
     const { defaultModel, guards, server, memory, plugins, federation } = parse('# nothing yet\n');
     assert.deepEqual(

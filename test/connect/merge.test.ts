@@ -6,6 +6,7 @@ import { stringify as toYaml } from 'yaml';
 import { clientNamed } from '../../src/connect/clients.ts';
 import { merge, unmerge } from '../../src/connect/merge.ts';
 import { valueAt } from '../../src/connect/path.ts';
+import { mistyped, RUNS } from '../support/fuzz.ts';
 import { NAMES, type Name, OWN_KEY, SAMPLES } from './samples.ts';
 
 const TOKEN = 'the-new-token';
@@ -100,6 +101,25 @@ describe("merging into a client's settings", () => {
       for (const [name, original] of files) assert.equal(connected(name, original).undo(), original);
     });
     fc.assert(property, { seed: 7, numRuns: 60 });
+  });
+
+  it('refuses a damaged file with a reason, or else comes back from it to the byte', function () {
+    this.timeout(60_000 + RUNS.numRuns * 100);
+    for (const name of ['claude-code', 'codex', 'continue'] as const) {
+      const { format, settings } = clientNamed(name).file!;
+      // A file with a lone carriage return is refused before it is parsed.
+      const texts = mistyped(SAMPLES[name].text, ...SHAPES[name]!).filter((text) => !/\r(?!\n)/.test(text));
+      const property = fc.property(texts, (original) => {
+        let merged: ReturnType<typeof merge>;
+        try {
+          merged = merge(format, original, settings(ACCESS));
+        } catch (error) {
+          return assert.match(String(error), /not valid|no settings|not of the kind|cannot be changed|alias|twice/);
+        }
+        assert.equal(unmerge(format, merged.text, merged, TOKEN).text, original);
+      });
+      fc.assert(property, RUNS);
+    }
   });
 
   for (const [name, text, message] of [

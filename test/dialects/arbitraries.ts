@@ -1,7 +1,8 @@
 /** Valid requests and answers in each dialect's usual spelling, with unknown fields at every level. */
+
 import fc from 'fast-check';
+import { overWire } from '../support/fuzz.ts';
 import type { Turn } from '../support/wires.ts';
-import { overWire } from './codecs.ts';
 
 const AWKWARD = ['a', ' ', 'é', '日', '🙂', '"', '\\', '\n', '\r', '\u2028', '\0', 'data: ', '[DONE]', '\0slot', '$&'];
 const text = fc.array(fc.constantFrom(...AWKWARD), { maxLength: 6 }).map((pieces) => `w${pieces.join('')}`);

@@ -9,9 +9,6 @@ import { openaiResponses } from '../../src/dialects/openai-responses/index.ts';
 
 export const DIALECTS = { chat: openaiChat, responses: openaiResponses, anthropic, ollama };
 
-/** For fast-check. `FUZZ_RUNS=20000` is the long mode. */
-export const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 100) };
-
 const QUESTION = promptRequest('large', 'Hello.');
 export const noHeaders = () => undefined;
 export const replyTo = (request = QUESTION) => ({ request, callId: '1', model: 'large', inputTokens: 1 });
@@ -29,6 +26,3 @@ export function collected(events: StreamEvent[]) {
   collector.push(events);
   return collector.answer();
 }
-
-/** As it would arrive: without what is undefined. */
-export const overWire = (value: unknown) => JSON.parse(JSON.stringify(value));

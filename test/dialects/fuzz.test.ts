@@ -5,47 +5,11 @@ import { GatewayError } from '../../src/core/errors.ts';
 import type { StreamEvent } from '../../src/core/events.ts';
 import { openaiCompletions } from '../../src/dialects/openai-chat/completions.ts';
 import { createStoredResponses } from '../../src/dialects/openai-responses/stored.ts';
+import { damaged, RUNS } from '../support/fuzz.ts';
 import { answers, requests, turns } from './arbitraries.ts';
-import { collected, DIALECTS, decodeStream, exchangeWith, noHeaders, overWire, RUNS, replyTo } from './codecs.ts';
+import { collected, DIALECTS, decodeStream, exchangeWith, noHeaders, replyTo } from './codecs.ts';
 import { data, SPELLINGS, UPSTREAMS } from './frames.ts';
 import { CLIENTS } from './support.ts';
-
-/** With the names that the codecs use for their own notes, and those that every object has. */
-const KEYS =
-  'type role id index name content text origin part field namespace lengths error __proto__ toString constructor';
-const WORDS =
-  'text custom custom_tool_call function_call message reasoning refusal item instructions tool_use user assistant';
-const key = fc.constantFrom(...KEYS.split(' '));
-const { junk } = fc.letrec((tie) => ({
-  junk: fc.oneof(
-    { maxDepth: 3 },
-    fc.constantFrom<unknown>(undefined, null, true, -1, 0, 1, 1e300, '', '\ud800', ...WORDS.split(' ')),
-    fc.array(tie('junk'), { maxLength: 2 }),
-    fc.array(fc.tuple(key, tie('junk')), { maxLength: 2 }).map(Object.fromEntries),
-  ),
-}));
-const edits = fc.array(fc.record({ at: fc.nat(), add: fc.option(key, { freq: 2 }), junk }), {
-  minLength: 1,
-  maxLength: 3,
-});
-
-function places(value: any): [holder: any, key: string][] {
-  if (typeof value !== 'object' || !value) return [];
-  return Object.keys(value).flatMap((key) => [[value, key] as [any, string], ...places(value[key])]);
-}
-
-/** A valid value with some fields replaced, removed or added. */
-function damaged(valid: fc.Arbitrary<unknown>) {
-  return fc.tuple(valid, edits).map(([value, changes]) => {
-    const root = { value: overWire(value) };
-    for (const { at, add, junk } of changes) {
-      const all = places(root);
-      const [holder, key] = all[at % all.length]!;
-      Object.defineProperty(holder, add ?? key, { value: overWire([junk])[0], enumerable: true, configurable: true });
-    }
-    return overWire(root).value;
-  });
-}
 
 function unlessRefused<T>(attempt: () => T, check: (error: GatewayError) => unknown): T | undefined {
   try {

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { type Answer, answerEvents, contentOf } from '../../src/core/answer.ts';
 import type { StreamEvent } from '../../src/core/events.ts';
+import { overWire, RUNS } from '../support/fuzz.ts';
 import { answers, requests, turns } from './arbitraries.ts';
-import { collected, DIALECTS, decodeStream, exchangeWith, noHeaders, overWire, RUNS, replyTo } from './codecs.ts';
+import { collected, DIALECTS, decodeStream, exchangeWith, noHeaders, replyTo } from './codecs.ts';
 import { SPELLINGS, UPSTREAMS } from './frames.ts';
 import { CLIENTS } from './support.ts';
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
 
-/** The rows of a public data set, which lives beside the checkout. */
+/** The rows of a public data set, from the folder in `EVAL_DATA`. */
 export function readRows(name: string): any[] {
-  const file = join(ROOT, '../shared/data', name);
+  const file = join(process.env.EVAL_DATA ?? join(ROOT, '../shared/data'), name);
   if (!existsSync(file)) throw new Error(`${file} is missing. The docs name the source of each data set.`);
   return readFileSync(file, 'utf8')
     .split('\n')

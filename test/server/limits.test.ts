@@ -60,6 +60,29 @@ describe('request bodies', () => {
     assert.equal(response.statusCode, 413);
   });
 
+  it('are refused as they pass the limit, where no size was declared', async () => {
+    const { gateway } = await gatewayForTest();
+    const outgoing = request(`${gateway.url}/v1/messages`, { method: 'POST', headers: { 'x-api-key': gateway.token } });
+    outgoing.on('error', () => {}).write(Buffer.alloc((64 << 20) + 1, ' '));
+    const [response] = await once(outgoing, 'response');
+    outgoing.destroy();
+    assert.equal(response.statusCode, 413);
+  });
+
+  it('are refused past the limit in every encoding', async () => {
+    const { gateway } = await gatewayForTest();
+    const spaces = Buffer.alloc((64 << 20) + 1, ' ');
+    const quickly = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } };
+    const bombs = {
+      deflate: zlib.deflateSync(spaces, { level: 1 }),
+      br: zlib.brotliCompressSync(spaces, quickly),
+      zstd: (zlib as any).zstdCompressSync?.(spaces),
+    };
+    for (const [encoding, bomb] of Object.entries(bombs)) {
+      if (bomb) assert.match(await post(gateway, bomb, encoding), /^413 .*64 MB/, encoding);
+    }
+  });
+
   it('cannot exhaust a gateway with a small heap', async () => {
     const gateway = await serveCli(await folderForTest(), {}, { nodeFlags: ['--max-old-space-size=160'] });
     afterTest(gateway.kill);

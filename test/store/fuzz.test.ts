@@ -5,25 +5,11 @@ import fc from 'fast-check';
 import { promptRequest } from '../../src/core/request.ts';
 import { compactFrame, frameValue, readFrames } from '../../src/store/frames.ts';
 import { createSegmentTasks } from '../../src/store/local/segment-tasks.ts';
+import { harmed, harms, RUNS } from '../support/fuzz.ts';
 import { call, useScratchStore } from './support.ts';
 
-const numRuns = Number(process.env.FUZZ_RUNS ?? 200);
-const seed = 1;
-
-const anyByte = fc.oneof(fc.nat(255), fc.constantFrom(0, 0x1e, 0x0a));
-const harms = fc.array(fc.record({ at: fc.nat(), cut: fc.nat(60), put: fc.array(anyByte, { maxLength: 8 }) }), {
-  maxLength: 5,
-});
-
-function harmed(log: Buffer, edits: { at: number; cut: number; put: number[] }[]): Buffer {
-  return edits.reduce((bytes, { at, cut, put }) => {
-    const from = at % (bytes.length + 1);
-    return Buffer.concat([bytes.subarray(0, from), Buffer.from(put), bytes.subarray(from + cut)]);
-  }, log);
-}
-
 describe('the log reader', function () {
-  this.timeout(60_000 + numRuns * 100);
+  this.timeout(60_000 + RUNS.numRuns * 100);
   const scratch = useScratchStore();
 
   it('reads exactly the frames that damage left whole', async () => {
@@ -38,7 +24,7 @@ describe('the log reader', function () {
         expected,
       );
     });
-    await fc.assert(property, { seed, numRuns });
+    await fc.assert(property, RUNS);
   });
 
   it('indexes a damaged segment, and finds every call whose frame is whole', async () => {
@@ -61,7 +47,7 @@ describe('the log reader', function () {
       assert.deepEqual(hits.map((hit) => hit.call.id).reverse(), expected);
       for (const id of expected) assert.deepEqual((await tasks.get(1, { id }))?.answer, call(id).answer);
     });
-    await fc.assert(property, { seed, numRuns }).finally(() => tasks.drop(1));
+    await fc.assert(property, RUNS).finally(() => tasks.drop(1));
   });
 
   it('gets through a file of nothing but frame starts', () => {

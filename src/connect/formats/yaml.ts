@@ -82,7 +82,8 @@ function flowSpan(text: string, items: readonly unknown[], entry: unknown): Span
 /** Inserts keys at the top level, and items into lists. */
 export const yaml: Format = {
   parse(text) {
-    const document = parseDocument(text);
+    // Its warnings would print pieces of the file, which may hold a key.
+    const document = parseDocument(text, { logLevel: 'error' });
     if (document.errors[0]) throw syntaxError('YAML', lineNumber(text, document.errors[0].pos[0]));
     return document.toJS() ?? {};
   },
