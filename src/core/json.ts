@@ -2,7 +2,7 @@ import { GatewayError } from './errors.ts';
 
 export type JsonObject = { readonly [key: string]: unknown };
 
-export const MAX_JSON_DEPTH = 200;
+const MAX_JSON_DEPTH = 200;
 /** Objects, arrays and strings. Each takes some 50 bytes of memory, for as few as 3 of text. */
 const MAX_JSON_VALUES = 1_000_000;
 

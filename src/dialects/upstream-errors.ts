@@ -11,7 +11,9 @@ const OVERFLOW =
 const OUTPUT_LIMIT = /max_\w*tokens\W+must be/;
 const QUOTA = /insufficient_quota|usage_limit_reached|usage limit/i;
 const PAYMENT = /credit balance is too low|billing_error/i;
-const BAD_KEY = /api key not valid|valid api key|incorrect api key/i;
+/** Google and xAI answer a bad key with a 400, and NVIDIA and others with a 403. */
+const BAD_KEY =
+  /\b(invalid|incorrect|valid|wrong)[ _]api[ _-]?key|api key (is )?(not valid|invalid|expired)|authorization failed/i;
 
 const KINDS: Readonly<Record<number, ErrorKind>> = {
   401: 'signed_out',
@@ -40,7 +42,7 @@ function kindOf(status: number, words: string): ErrorKind {
   if (status === 429) return QUOTA.test(words) ? 'quota_exhausted' : 'rate_limited';
   if (OVERFLOW.test(words) && !OUTPUT_LIMIT.test(words)) return 'context_overflow';
   if (PAYMENT.test(words)) return 'payment_required';
-  if (status === 400 && BAD_KEY.test(words)) return 'signed_out';
+  if (status <= 403 && BAD_KEY.test(words)) return 'signed_out';
   return KINDS[status] ?? (status >= 400 && status < 500 ? 'invalid_request' : 'upstream');
 }
 

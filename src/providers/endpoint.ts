@@ -9,9 +9,6 @@ import { createTransport, readBody } from './transport.ts';
 
 export const MAX_ANSWER_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_BYTES = 2 ** 20;
-/** Google and xAI answer a bad key with a 400, and NVIDIA and others with a 403. */
-const BAD_KEY =
-  /\b(invalid|incorrect|valid|wrong)[ _]api[ _-]?key|api key (is )?(not valid|invalid|expired)|authorization failed/i;
 const UNTRUSTED = /self.signed certificate|issuer certificate|verify the first certificate/;
 
 export type DecodeError = (status: number, body: string) => GatewayError;
@@ -95,7 +92,7 @@ function refusal(options: EndpointOptions, call: EndpointCall, response: Incomin
     return new GatewayError('upstream', `${options.name} redirects to ${place}. If you trust it, change baseUrl.`);
   }
   const error = (call.decodeError ?? options.decodeError)(status, body);
-  if (status === 401 || (status <= 403 && BAD_KEY.test(error.message))) {
+  if (error.kind === 'signed_out') {
     const source = options.key()?.source;
     const step = source ? `rejected the key in ${source}. Replace it there.` : `wants a key. ${options.keyAdvice}`;
     return new GatewayError('signed_out', `${options.name} ${step} It said: ${error.message}`);

@@ -7,7 +7,7 @@ import { GatewayError, hasCode, validate } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
 import type { Ctx } from './services.ts';
 
-export const MAX_BODY_BYTES = 64 << 20;
+const MAX_BODY_BYTES = 64 << 20;
 /** Across all the uploads under way. */
 const MAX_BUFFERED_BYTES = 4 * MAX_BODY_BYTES;
 

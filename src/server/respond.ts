@@ -36,7 +36,7 @@ export function speaksAnthropic({ req, env }: Ctx): boolean {
   return req.path.startsWith('/v1/messages') || 'anthropic-version' in env.incoming.headers;
 }
 
-export function errorBody(c: Ctx, error: GatewayError): JsonObject {
+function errorBody(c: Ctx, error: GatewayError): JsonObject {
   return (speaksAnthropic(c) ? anthropic : openaiChat).encodeError(error);
 }
 

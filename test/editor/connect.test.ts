@@ -15,6 +15,8 @@ describe('connecting a client in the editor', () => {
     await window.status.waitFor();
     const preview = window.page.locator('.monaco-diff-editor .modified').getByText(/a.new.token/);
     await window.command('Get Started');
+    // The walkthrough takes the focus as it opens, which would close a list.
+    await window.step('client').waitFor();
     async function review(answer: () => Promise<unknown>) {
       await window.command('Connect a Client');
       await window.choose('Cline');

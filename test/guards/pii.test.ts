@@ -121,6 +121,7 @@ const CODE = [
   'connect(password=db_pass1); password: Uint8Array\nRESET_PASSWORD="reset_password" PWD=/home/app',
   'pageToken: "CiAKGjBpNDd2Nmp2Zml2", secret: "getUserByIdOrName", docker run -u 1000:1000',
   'opencv-python 4.10.0.84\n    rails (7.0.43.1)\nLinux 5.15.153.1-microsoft',
+  'Call 54279038-c962-4348-8169-75fc5ada02a3 for iban 26b146aa-ad11-4220-8410-cf68b66d3925',
   '4111111111111112 DE89370400440532013001 3.141592653589793',
 ];
 

@@ -29,12 +29,20 @@ export function findNumbers(written: string, findings: Finding[]): void {
       for (const [type, lengthAt] of KINDS) {
         const end = start + lengthAt(text, start);
         if (end === start) continue;
-        findings.push({ type, start, end });
+        if (!isInUuid(text, start)) findings.push({ type, start, end });
         GROUP.lastIndex = end;
         break;
       }
     }
   });
+}
+
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
+const UUID_LENGTH = 36;
+
+/** Any UUID that fits so near has to cover the place. */
+function isInUuid(text: string, at: number): boolean {
+  return UUID.test(text.slice(Math.max(0, at + 1 - UUID_LENGTH), at + UUID_LENGTH));
 }
 
 const CARD = /(?:\d{12,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(\1\d{3})?)?))(?!\w|[.-]\d)/y;
@@ -93,7 +101,7 @@ function findIbans(text: string, findings: Finding[]): void {
     let used = 0;
     while (iban.length < length && used < rest.length) iban += rest.charAt(used++).replace(/\W/, '').toUpperCase();
     const end = index + 2 + used;
-    if (iban.length !== length || matchesAt(GOES_ON, text, end)) return;
+    if (iban.length !== length || matchesAt(GOES_ON, text, end) || isInUuid(text, start)) return;
     // A national check digit that fails still leaves somebody's account number with a typo in it.
     const { errorCodes } = validateIBAN(iban);
     if (errorCodes.every((code) => code === ValidationErrorsIBAN.WrongAccountBankBranchChecksum)) {
