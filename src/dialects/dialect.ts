@@ -42,7 +42,8 @@ export interface StreamDecoder {
 
 /** One call to an upstream. Its decoders undo what its encoder renamed. */
 export interface Exchange {
-  readonly body: Buffer;
+  /** In pieces, since a copy of each turn's whole history would keep the garbage collector busy. */
+  readonly body: readonly Buffer[];
   /** Headers that belong to the dialect, such as its version and betas. */
   readonly headers: Readonly<Record<string, string>>;
   decodeAnswer(body: unknown): Answer;

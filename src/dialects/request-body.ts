@@ -48,14 +48,14 @@ function listField(name: string, pieces: readonly Buffer[]): Buffer[] {
   return [Buffer.from(`,"${name}":[`), ...items, END_OF_LIST];
 }
 
-/** The history comes last, so that each turn's body begins with the one before, and is joined from remembered bytes. */
+/** The history comes last, so that each turn's body begins with the one before, and is made of remembered bytes. */
 export function conversationBody(
   codec: ConversationCodec,
   parameters: JsonObject,
   request: ChatRequest,
   to: Destination,
   scope: string,
-): Buffer {
+): Buffer[] {
   const variant = `${scope}\n${to.from}\n${digestOf(to.quirks)}`;
   const encodeMessage = (message: Message, to: Destination): readonly JsonObject[] =>
     codec.message(
@@ -64,10 +64,10 @@ export function conversationBody(
     );
   const tools = request.tools.length ? encodeOnce(request.tools, variant, to, codec.tools) : undefined;
   const history = codec.history(request, to).map((message) => encodeOnce(message, variant, to, encodeMessage));
-  return Buffer.concat([
+  return [
     Buffer.from(wellFormedJson(parameters).slice(0, -1)),
     ...(tools?.length ? listField('tools', [tools]) : []),
     ...listField(codec.field, history),
     END_OF_BODY,
-  ]);
+  ];
 }

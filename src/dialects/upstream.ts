@@ -98,7 +98,7 @@ function exchange(codec: UpstreamCodec, given: ChatRequest, options: UpstreamOpt
   return {
     body: codec.conversation
       ? conversationBody(codec.conversation, parameters, request, to, scope)
-      : Buffer.from(wellFormedJson(parameters)),
+      : [Buffer.from(wellFormedJson(parameters))],
     headers: codec.headers?.(request) ?? {},
     decodeAnswer: (body) => decodeWhole(codec, body, filters()),
     streamDecoder: () => streamDecoder(codec, filters()),

@@ -14,21 +14,23 @@ const SAMPLES = 16;
 export function createInterner(): (request: ChatRequest) => ChatRequest {
   const seen = new LRUCache<number, object>({ max: MAX_ENTRIES, maxSize: MAX_CHARACTERS });
 
-  function intern<Value extends object>(value: Value, key: number): Value {
+  function intern<Value extends object>(value: Value, key: number, remember = true): Value {
     const earlier = seen.get(key);
     if (earlier && equal(earlier, value)) return earlier as Value;
-    seen.set(key, value, { size: sizeOf(value) });
+    if (remember) seen.set(key, value, { size: sizeOf(value) });
     return value;
   }
 
   return (request) => {
     // The same `extra` means different things in different dialects.
     const seed = sample(0, request.dialect ?? '');
-    const message = (each: Message): Message => intern(each, each.parts.reduce(samplePart, sample(seed, each.role)));
+    const keyOf = ({ role, parts }: Message): number => parts.reduce(samplePart, sample(seed, role));
+    // A lone prompt seldom comes back, and keeping it would push out the histories that do.
+    const isConversation = request.messages.length > 1;
     return {
       ...request,
-      system: request.system.map(message),
-      messages: request.messages.map(message),
+      system: request.system.map((message) => intern(message, keyOf(message))),
+      messages: request.messages.map((message) => intern(message, keyOf(message), isConversation)),
       tools: intern(request.tools, request.tools.reduce(sampleTool, seed)),
     };
   };
@@ -78,7 +80,5 @@ function equal(a: unknown, b: unknown): boolean {
 
 function sizeOf(value: unknown): number {
   if (typeof value === 'string') return value.length + 1;
-  let size = 16;
-  if (typeof value === 'object') for (const key in value) size += sizeOf((value as JsonObject)[key]);
-  return size;
+  return typeof value === 'object' && value ? Object.values(value).reduce((size, each) => size + sizeOf(each), 16) : 16;
 }

@@ -31,7 +31,7 @@ export interface EndpointCall {
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
   /** With a body it is a POST. */
-  readonly body?: Buffer;
+  readonly body?: readonly Buffer[];
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal: AbortSignal;
   readonly decodeError?: DecodeError;
@@ -49,8 +49,8 @@ export interface Endpoint {
   assertKey(): void;
 }
 
-export function jsonBody(value: unknown): Buffer {
-  return Buffer.from(wellFormedJson(value));
+export function jsonBody(value: unknown): Buffer[] {
+  return [Buffer.from(wellFormedJson(value))];
 }
 
 export function parseAnswer(name: string, body: Buffer): unknown {
@@ -169,6 +169,7 @@ export function createEndpoint(options: EndpointOptions): Endpoint {
           ...call.headers,
           ...keyHeaders(),
           ...options.headers,
+          ...(body && { 'content-length': body.reduce((bytes, piece) => bytes + piece.length, 0) }),
         },
         body,
         signal,

@@ -9,7 +9,7 @@ export interface HttpRequest {
   readonly method: 'GET' | 'POST';
   readonly path: string;
   readonly headers: OutgoingHttpHeaders;
-  readonly body?: Buffer;
+  readonly body?: readonly Buffer[];
   readonly signal: AbortSignal;
 }
 
@@ -52,7 +52,7 @@ export function createTransport(server: URL, direct = false): Transport {
 function send(
   client: typeof http | typeof https,
   options: RequestOptions,
-  body: Buffer | undefined,
+  body: readonly Buffer[] | undefined,
   signal: AbortSignal,
   mayResend = true,
 ): Promise<IncomingMessage> {
@@ -73,7 +73,8 @@ function send(
       if (stale && mayResend) resolve(send(client, options, body, signal, false));
       else reject(error);
     });
-    request.end(body);
+    for (const piece of body ?? []) request.write(piece);
+    request.end();
   });
 }
 

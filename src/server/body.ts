@@ -5,11 +5,13 @@ import pLimit from 'p-limit';
 import type * as z from 'zod';
 import { GatewayError, hasCode, validate } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
+import { parseResent } from './resent.ts';
 import type { Ctx } from './services.ts';
 
 const MAX_BODY_BYTES = 64 << 20;
 /** Across all the uploads under way. */
 const MAX_BUFFERED_BYTES = 4 * MAX_BODY_BYTES;
+const WORTH_REMEMBERING = 16 << 10;
 
 type Decompress = (
   input: Buffer,
@@ -54,6 +56,12 @@ export async function readBody({ env: { incoming } }: Ctx, limit = MAX_BODY_BYTE
 
 export async function readJson(c: Ctx, limit?: number): Promise<unknown> {
   return parseJson(textOf(await readBody(c, limit)));
+}
+
+/** The JSON body of a call that may repeat an earlier one's history. */
+export async function readConversation(c: Ctx): Promise<unknown> {
+  const body = await readBody(c);
+  return body.length < WORTH_REMEMBERING ? parseJson(textOf(body)) : parseResent(body, textOf);
 }
 
 /** The JSON body, checked against a schema. No body reads as `{}`. */

@@ -29,7 +29,7 @@ function table(
 const history = DIALECTS.chat.decodeRequest({ model: 'large', ...agentHistory() }, noHeaders);
 
 table('An agent turn of 216 KB with one new message, from parsed JSON to bytes', (client, upstream) => {
-  const raw = String(exchangeWith(DIALECTS[client], history).body);
+  const raw = String(Buffer.concat(exchangeWith(DIALECTS[client], history).body));
   const intern = createInterner();
   intern(DIALECTS[client].decodeRequest(JSON.parse(raw), noHeaders));
   const body = JSON.parse(raw);

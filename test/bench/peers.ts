@@ -1,13 +1,15 @@
 /**
  * The gateway with all its defaults, beside Portkey with nothing on and a bare proxy. Linux only. Each runs on core 0; the
- * clients and the vendor run on core 1. `--node` names the runtime, `--only` a workload, and `--alone` leaves the others out.
+ * clients and the vendor run on core 1. `--node` names the runtime and `--only` a workload. `--alone` leaves the peers out, and
+ * `--baseline` adds another build's cli.js. A round lasts `--seconds` of CPU time, and the first `--warm` do not count.
  */
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { cp, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { writeSettings } from '../support/cli.ts';
@@ -18,7 +20,10 @@ import { agentHistory, bodyMaker, expectedAnswer, newTag, startVendor, vendorPro
 const { values: flags } = parseArgs({
   options: {
     node: { type: 'string', default: process.execPath },
-    seconds: { type: 'string', default: '2' },
+    seconds: { type: 'string', default: '0.5' },
+    warm: { type: 'string', default: '20' },
+    turns: { type: 'string', default: '15' },
+    baseline: { type: 'string', multiple: true, default: [] },
     only: { type: 'string', default: '' },
     alone: { type: 'boolean' },
     profile: { type: 'string' },
@@ -29,8 +34,10 @@ if (!existsSync(PORTKEY)) execFileSync('npm', ['ci', '--ignore-scripts'], { cwd:
 execFileSync('taskset', ['--all-tasks', '--pid', '--cpu-list', '1', String(process.pid)]);
 
 const vendor = await startVendor();
-const dataDir = await scratchDir();
-await writeSettings(dataDir, { discovery: true, providers: vendorProviders(vendor.port) });
+const scratch = await scratchDir();
+// As users have it: a checkout would also read all its source at each start.
+const installed = join(scratch, 'installed');
+for (const path of ['dist', 'package.json']) await cp(path, join(installed, path), { recursive: true });
 
 interface Contender {
   name: string;
@@ -39,20 +46,17 @@ interface Contender {
   headers(provider: string): Record<string, string>;
 }
 
-const ours: Contender = {
-  name: 'gateway',
-  args: (port) => [
-    ...(flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${flags.profile}`] : []),
-    'dist/cli.js',
-    'serve',
-    '--port',
-    String(port),
-    '--data-dir',
-    dataDir,
-  ],
-  model: (provider) => `${provider}/large`,
-  headers: () => ({ authorization: 'Bearer bench-token' }),
-};
+async function gateway(name: string, program: string): Promise<Contender> {
+  const dataDir = join(scratch, name);
+  await writeSettings(dataDir, { discovery: true, providers: vendorProviders(vendor.port) });
+  const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${flags.profile}`] : [];
+  return {
+    name,
+    args: (port) => [...profiling, program, 'serve', '--port', String(port), '--data-dir', dataDir],
+    model: (provider) => `${provider}/large`,
+    headers: () => ({ authorization: 'Bearer bench-token' }),
+  };
+}
 const portkey: Contender = {
   name: 'Portkey',
   args: (port) => [PORTKEY, `--port=${port}`, '--headless'],
@@ -105,56 +109,95 @@ async function start(contender: Contender) {
   const port = await sparePort();
   const url = `http://127.0.0.1:${port}`;
   const began = performance.now();
-  const env = { PATH: '/usr/bin:/bin', HOME: dataDir, GATEWAY_TOKEN: 'bench-token', NODE_ENV: 'production' };
+  const env = { PATH: '/usr/bin:/bin', HOME: scratch, GATEWAY_TOKEN: 'bench-token', NODE_ENV: 'production' };
   const child = spawn('taskset', ['--cpu-list', '0', flags.node, ...contender.args(port)], {
     env,
-    stdio: ['ignore', 'ignore', contender === ours ? 'inherit' : 'ignore'],
+    stdio: ['ignore', 'ignore', contender === portkey ? 'ignore' : 'inherit'],
   });
   const kill = () => child.kill();
   process.on('exit', kill);
   child.on('exit', () => process.off('exit', kill));
   while (!(await fetch(url).catch(() => false))) assert.equal(await sleep(5, child.exitCode), null);
   const readyMs = performance.now() - began;
-  return { url, pid: child.pid!, readyMs, stop: () => child.kill() && once(child, 'exit') };
+  return {
+    ...contender,
+    url,
+    pid: child.pid!,
+    readyMs,
+    cpuSeconds: 0,
+    stop: () => child.kill() && once(child, 'exit'),
+  };
 }
 
-/** Requests per CPU-second: the median of three rounds, after two to warm up. */
-async function throughput(pid: number, call: () => Promise<void>) {
-  const rounds: number[] = [];
-  while (rounds.length < 5) {
-    const before = usageOf(pid).cpuSeconds;
-    let spent = 0;
-    const meter = setInterval(() => (spent = usageOf(pid).cpuSeconds - before), 100);
-    const calls = await load(16, call, () => spent >= Number(flags.seconds)).finally(() => clearInterval(meter));
-    rounds.push(calls / (usageOf(pid).cpuSeconds - before));
-  }
-  return median(rounds.slice(2));
+type Running = Awaited<ReturnType<typeof start>>;
+
+/** One round's requests per CPU-second. What a process did since its last round, such as indexing, counts against this one. */
+async function round(running: Running, call: () => Promise<void>) {
+  const spent = () => usageOf(running.pid).cpuSeconds - running.cpuSeconds;
+  const goal = spent() + Number(flags.seconds);
+  let done = false;
+  const meter = setInterval(() => (done = spent() >= goal), 100);
+  const calls = await load(16, call, () => done).finally(() => clearInterval(meter));
+  const seconds = spent();
+  running.cpuSeconds += seconds;
+  return calls / seconds;
 }
 
 const table: Record<string, Record<string, number>> = {};
-for (const contender of flags.alone ? [ours] : [ours, portkey, bare]) {
-  const note = (row: string, value: number) =>
-    (table[row] = { ...table[row], [contender.name]: Number(value.toPrecision(3)) });
-  const starts: number[] = [];
-  while (starts.length < 5 && !flags.only)
-    await start(contender).then(({ readyMs, stop }) => starts.push(readyMs) && stop());
-  const { url, pid, readyMs, stop } = await start(contender);
-  note('ready, ms', median([...starts, readyMs]));
-  note('idle, MB', await sleep(2000).then(() => usageOf(pid).megabytes));
-  for (const workload of WORKLOADS.filter(({ name }) => name.startsWith(flags.only))) {
-    vendor.paced = workload.paced ?? false;
-    note(`${workload.name}, per CPU-second`, await throughput(pid, caller(url, contender, workload)));
-    if (workload === WORKLOADS[0]) {
-      const direct = await medianMs(2000, caller(`http://127.0.0.1:${vendor.port}`, bare, workload));
-      note('added latency, ms', (await medianMs(2000, caller(url, contender, workload))) - direct);
-    }
+
+/** Contenders take turns, since a shared machine's speed drifts. Each one's figure is the median of its turns. */
+async function measure<Entrant extends { name: string }>(
+  row: string,
+  entrants: Entrant[],
+  { warmUp = 0, turns = 1 },
+  take: (entrant: Entrant) => number | Promise<number>,
+) {
+  const values = entrants.map((): number[] => []);
+  for (let turn = 0; turn < warmUp + turns; turn++) {
+    for (const [at, entrant] of entrants.entries()) values[at]!.push(await take(entrant));
   }
-  note('peak, MB', usageOf(pid).peakMegabytes);
-  await stop();
+  const figures = values.map((own) => Number(median(own.slice(warmUp)).toPrecision(3)));
+  table[row] = Object.fromEntries(entrants.map(({ name }, at) => [name, figures[at]!]));
 }
+
+const contenders = [
+  await gateway('gateway', join(installed, 'dist/cli.js')),
+  ...(await Promise.all(flags.baseline.map((program, at) => gateway(`baseline ${at + 1}`, program)))),
+  ...(flags.alone ? [] : [portkey, bare]),
+];
+if ('ready'.startsWith(flags.only)) {
+  await measure('ready, ms', contenders, { warmUp: 1, turns: 9 }, async (contender) => {
+    const { readyMs, stop } = await start(contender);
+    await stop();
+    return readyMs;
+  });
+}
+const all: Running[] = [];
+for (const contender of contenders) all.push(await start(contender));
+await sleep(2000);
+await measure('idle, MB', all, {}, ({ pid }) => usageOf(pid).megabytes);
+for (const workload of WORKLOADS.filter(({ name }) => name.startsWith(flags.only))) {
+  vendor.paced = workload.paced ?? false;
+  await measure(
+    `${workload.name}, per CPU-second`,
+    all,
+    { warmUp: Number(flags.warm), turns: Number(flags.turns) },
+    (running) => round(running, caller(running.url, running, workload)),
+  );
+  if (workload !== WORKLOADS[0]) continue;
+  await measure('added latency, ms', all, { turns: 7 }, async (running) => {
+    const direct = await medianMs(300, caller(`http://127.0.0.1:${vendor.port}`, bare, workload));
+    const through = await medianMs(300, caller(running.url, running, workload));
+    running.cpuSeconds = usageOf(running.pid).cpuSeconds;
+    return through - direct;
+  });
+}
+await measure('peak, MB', all, {}, ({ pid }) => usageOf(pid).peakMegabytes);
+for (const { stop } of all) await stop();
+
 for (const row of Object.values(table))
   if (row.Portkey) row['gateway / Portkey'] = Number((row.gateway! / row.Portkey).toFixed(2));
 console.log(`Node ${execFileSync(flags.node, ['--version'])}`);
 console.table(table);
 vendor.close();
-await rm(dataDir, { recursive: true });
+await rm(scratch, { recursive: true });

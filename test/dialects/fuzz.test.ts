@@ -56,7 +56,7 @@ describe('damaged input gets a clear error or a sound result', function () {
             () => exchangeWith(upstream, request),
             ({ kind }) => kind === 'unsupported',
           );
-          if (exchange) JSON.parse(String(exchange.body));
+          if (exchange) JSON.parse(String(Buffer.concat(exchange.body)));
         }
         DIALECTS[client].streamEncoder(replyTo(request)).push([{ type: 'start' }, { type: 'finish', reason: 'stop' }]);
       });
@@ -70,7 +70,10 @@ describe('damaged input gets a clear error or a sound result', function () {
         ({ facts }) => facts.param,
       );
       if (request)
-        assert.equal(typeof JSON.parse(String(exchangeWith(openaiCompletions, request).body)).prompt, 'string');
+        assert.equal(
+          typeof JSON.parse(String(Buffer.concat(exchangeWith(openaiCompletions, request).body))).prompt,
+          'string',
+        );
     });
   });
 

@@ -79,7 +79,10 @@ describe('for any input', function () {
 
     it(`a ${client} request keeps every field on its way to a ${client} upstream`, () => {
       forAll(requests[client], (body) => {
-        assert.deepEqual(JSON.parse(String(exchangeWith(dialect, dialect.decodeRequest(body, noHeaders)).body)), body);
+        assert.deepEqual(
+          JSON.parse(String(Buffer.concat(exchangeWith(dialect, dialect.decodeRequest(body, noHeaders)).body))),
+          body,
+        );
       });
     });
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseJson } from '../../src/core/json.ts';
+import { parseResent } from '../../src/server/resent.ts';
 import { chat, gatewayForTest } from '../support/fixture.ts';
 import { damaged, mistyped, RUNS } from '../support/fuzz.ts';
 
@@ -79,5 +80,55 @@ describe('a damaged body', function () {
       assert.deepEqual(parseJson(text), expected);
     });
     fc.assert(property, RUNS);
+  });
+});
+
+describe('a body that repeats earlier ones', () => {
+  const utf8 = new TextDecoder('utf-8', { fatal: true });
+  const decode = (bytes: Buffer) => utf8.decode(bytes);
+  const outcome = (read: () => unknown) => {
+    try {
+      return JSON.stringify(read());
+    } catch (error) {
+      return String(error);
+    }
+  };
+  const alike = (ending: string) => ({ role: 'user', content: `${'Größe "]}\\ '.repeat(40)}${ending}` });
+  const sound = JSON.stringify({
+    messages: [alike('a'), 7, alike('b'), [0], alike('a'), ...TOOL_TURN],
+    7: { ['__proto__']: { polluted: [1] }, list: [[]] },
+    tools: [{}],
+  });
+
+  function assertReadAsWhole(text: string) {
+    const body = Buffer.from(text);
+    const expected = outcome(() => parseJson(decode(body)));
+    for (const time of ['first', 'second'])
+      assert.equal(
+        outcome(() => parseResent(body, decode)),
+        expected,
+        time,
+      );
+  }
+
+  it('is read, or refused, exactly as a whole reading would', () => {
+    for (const text of [sound, `\ufeff${sound}`, `{"a":[{"b":1}],"a":[{"b":2}]}`, '[[[1]],[[2]]]', '"abc"', 'null', ''])
+      assertReadAsWhole(text);
+    fc.assert(fc.property(mistyped(sound, JSON.stringify(JSON.parse(sound), null, 1)), assertReadAsWhole), RUNS);
+    fc.assert(fc.property(fc.json({ maxDepth: 5 }), assertReadAsWhole), RUNS);
+  });
+
+  it('shares what it has parsed before', () => {
+    const [first, second] = ['Hi', 'Bye'].map((last): any =>
+      parseResent(Buffer.from(JSON.stringify({ messages: [alike('c'), { last }] })), decode),
+    );
+    assert.equal(first.messages[0], second.messages[0]);
+    assert.deepEqual(second.messages[1], { last: 'Bye' });
+  });
+
+  it('counts repeated items towards the limits', () => {
+    const wide = `[${'[],'.repeat(300_000)}0]`;
+    assert.throws(() => parseResent(Buffer.from(`{"a":[${Array(4).fill(wide)}]}`), decode), { status: 413 });
+    assert.throws(() => parseResent(Buffer.from('['.repeat(201) + ']'.repeat(201)), decode), /200 levels/);
   });
 });

@@ -31,7 +31,7 @@ function formFields(request: TranscriptionRequest): JsonObject {
   };
 }
 
-async function multipart(fields: JsonObject, file: File): Promise<{ body: Buffer; headers: Record<string, string> }> {
+async function multipart(fields: JsonObject, file: File): Promise<{ body: Buffer[]; headers: Record<string, string> }> {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     for (const each of [value ?? []].flat()) form.append(name, String(each));
@@ -40,7 +40,7 @@ async function multipart(fields: JsonObject, file: File): Promise<{ body: Buffer
   form.append('file', file, `audio${/\.\w{1,5}$/.exec(file.name)?.[0] ?? ''}`);
   const encoded = new Response(form);
   const headers = { 'content-type': encoded.headers.get('content-type') ?? '' };
-  return { body: Buffer.from(await encoded.arrayBuffer()), headers };
+  return { body: [Buffer.from(await encoded.arrayBuffer())], headers };
 }
 
 function transcriptOf(endpoint: Endpoint, request: TranscriptionRequest, answer: Buffer): Transcript {

@@ -94,7 +94,10 @@ export function createSegmentTasks(folder: string): SegmentTasks {
       return manifest;
     },
     async index(segment) {
+      const inUse = indexes.has(segment);
       await (await indexOf(segment))?.save();
+      // WebAssembly's memory never shrinks, so work ahead of need holds one index at a time.
+      if (!inUse) indexes.delete(segment);
     },
     async count(segment, filter) {
       const index = await indexOf(segment);
