@@ -6,5 +6,6 @@ import { setFlagsFromString } from 'node:v8';
  */
 export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
+  // Buffers count towards this, so with less room each few large bodies would start a full collection.
   setFlagsFromString('--heap-growing-percent=150');
 }
