@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { isObject, type JsonScan, parseJson, scanJson } from '../core/json.ts';
+import { type JsonScan, parseJson, scanJson } from '../core/json.ts';
 
 /** A message or a tool: an object or array that lies two levels deep in a body. */
 interface Item {
@@ -52,17 +52,22 @@ export function parseResent(body: Buffer, decode: (bytes: Buffer) => string): un
 
   try {
     scanJson(scan);
-    return withItems(JSON.parse(decode(Buffer.from(outline + body.toString('latin1', copied), 'latin1'))), items);
+    const whole: unknown = JSON.parse(decode(Buffer.from(outline + body.toString('latin1', copied), 'latin1')));
+    fillIn(whole, items);
+    return whole;
   } catch {
     // Only a reading of the whole can say where the fault is.
     return parseJson(decode(body));
   }
 }
 
-function withItems(outline: unknown, items: readonly unknown[]): unknown {
-  for (const list of Object.values(Object(outline))) {
-    if (!isObject(list) && !Array.isArray(list)) continue;
-    for (const [key, slot] of Object.entries(list)) if (Array.isArray(slot)) Reflect.set(list, key, items[slot[0]]);
+/** Puts each item in its place, two levels down. */
+function fillIn(outline: unknown, items: readonly unknown[], depth = 0): void {
+  if (typeof outline !== 'object' || !outline) return;
+  // An array's `keys` makes no list of them, which for millions of numbers would fill the heap.
+  for (const key of Array.isArray(outline) ? outline.keys() : Object.keys(outline)) {
+    const inner: unknown = Reflect.get(outline, key);
+    if (depth === 0) fillIn(inner, items, 1);
+    else if (Array.isArray(inner)) Reflect.set(outline, key, items[inner[0]]);
   }
-  return outline;
 }

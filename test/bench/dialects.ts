@@ -1,4 +1,4 @@
-/** What translation alone costs, in CPU time. Run with `npx tsx test/bench/dialects.ts`. */
+/** What translation alone costs, in CPU time. Run with `npm run bench -- dialects`. */
 import { promptRequest } from '../../src/core/request.ts';
 import { createInterner } from '../../src/pipeline/intern.ts';
 import { DIALECTS, exchangeWith, noHeaders, replyTo } from '../dialects/codecs.ts';

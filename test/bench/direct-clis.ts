@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import type { Cli } from '../../src/bridges/bridge.ts';
 import { gate, launchClaude } from '../../src/bridges/claude/lockdown.ts';
 import { controlFraming } from '../../src/bridges/claude/wire.ts';
-import { launchCodex, startThread } from '../../src/bridges/codex/lockdown.ts';
+import { launchCodex, startThread, vendorProvider } from '../../src/bridges/codex/lockdown.ts';
 import { LOCK_DOWN, launchCopilot } from '../../src/bridges/copilot/lockdown.ts';
 import { headerFraming } from '../../src/bridges/copilot/wire.ts';
 import { type Child, launch } from '../../src/bridges/process/child.ts';
@@ -66,7 +66,11 @@ async function codex(cli: Cli, model: string) {
     stop: () => child.stop(),
     async ask(text: string) {
       const token = timeToToken(child.stdout);
-      const { thread } = await startThread(cli, knowingConfig, { model, tools: [] });
+      const { thread } = await startThread(cli, knowingConfig, {
+        model,
+        tools: [],
+        provider: vendorProvider(cli, '1'),
+      });
       await rpc.request('turn/start', { threadId: thread.id, input: [{ type: 'text', text }] });
       return token;
     },

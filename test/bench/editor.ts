@@ -7,7 +7,7 @@ import { packageExtension } from '../editor/package.ts';
 import { createProfile } from '../editor/profile.ts';
 import { ask } from '../editor/scene.ts';
 import { eventually } from '../support/gateway.ts';
-import { agentHistory, freshText, startVendor, vendorProviders } from './workload.ts';
+import { agentHistory, freshText, newTag, startVendor, vendorProviders } from './workload.ts';
 
 const ROUNDS = Number(process.argv[2] ?? 3);
 
@@ -21,7 +21,7 @@ async function makeCalls(profile: Awaited<ReturnType<typeof createProfile>>, rep
     const changes = [{ path: ['providers'], value: vendorProviders(vendor.port) }];
     if (calls === 'first') await gateway.json('PATCH', '/api/dashboard/settings', { changes });
     for (let n = 0; n < count; n++) {
-      const turn = [...messages, { role: 'user', content: freshText(2800) }];
+      const turn = [...messages, { role: 'user', content: newTag() + freshText(2800) }];
       await gateway.openai.chat.completions
         .stream({ model: 'anthropic/large', tools, messages: turn } as any)
         .finalContent();

@@ -1,5 +1,5 @@
 /**
- * Fills a store, then times the built gateway's API over it: `npx tsx test/bench/history.ts [calls]`, on Linux.
+ * Fills a store, then times the built gateway's API over it: `npm run bench -- history [calls]`, on Linux.
  * With DATABASE_URL naming an empty database, the store is that one.
  */
 import assert from 'node:assert/strict';

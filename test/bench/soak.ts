@@ -1,11 +1,16 @@
-/** Mixed load, good and bad, for `npm run bench -- soak [minutes]`. Prints the gateway's memory, handles and children as it goes. */
+/**
+ * Mixed load, good and bad, with the three real CLIs among it: `npm run bench -- soak [minutes]`, after `npm ci` in test/real.
+ * Prints the gateway's memory, handles and children as it goes, and fails if they grow.
+ */
 import assert from 'node:assert/strict';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bridgeEntries, KINDS, MODELS } from '../real/support/bridges.ts';
+import { sealedEnv } from '../real/support/programs.ts';
 import { serveCli } from '../support/cli.ts';
 import { scratchDir } from '../support/gateway.ts';
 import { startUpstream } from '../support/upstream.ts';
-import { answerText, load, post, usageOf } from './measure.ts';
+import { answerText, load, median, post, usageOf } from './measure.ts';
 import {
   agentHistory,
   bodyMaker,
@@ -19,6 +24,7 @@ import {
 const minutes = Number(process.argv[2] ?? 30);
 const CALLS_PER_SECOND = 50;
 const CONNECTIONS = 8;
+const BRIDGE_PAUSE_MS = 5000;
 
 const vendor = await startVendor();
 const faulty = await startUpstream(({ body }, response) => {
@@ -28,14 +34,23 @@ const faulty = await startUpstream(({ body }, response) => {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end('data: {"choices":\u0000\n\n');
   return body.model === 'stalls' ? { text: ['One. ', 'Two. ', 'Three.'], frames: 3 } : undefined;
 });
-const dataDir = await scratchDir();
-const gateway = await serveCli(dataDir, {
-  providers: {
-    ...vendorProviders(vendor.port),
-    faulty: { kind: 'openai', baseUrl: `${faulty.url}/v1`, models: ['resets', 'babbles', 'stalls'] },
-  },
-  routing: { timeouts: { stallSeconds: 5 }, breaker: { cooldownSeconds: 2 }, retries: { count: 0 } },
+const behindBridges = await startUpstream(() => {
+  behindBridges.requests.length = 0;
+  return 'Bridged.';
 });
+const dataDir = await scratchDir();
+const gateway = await serveCli(
+  dataDir,
+  {
+    providers: {
+      ...vendorProviders(vendor.port),
+      ...bridgeEntries(behindBridges.url),
+      faulty: { kind: 'openai', baseUrl: `${faulty.url}/v1`, models: ['resets', 'babbles', 'stalls'] },
+    },
+    routing: { timeouts: { stallSeconds: 5 }, breaker: { cooldownSeconds: 2 }, retries: { count: 0 } },
+  },
+  { env: sealedEnv(dataDir) },
+);
 const send = (path: string, body: Buffer | object) =>
   post(gateway.url + path, { 'x-api-key': gateway.token }, Buffer.isBuffer(body) ? body : JSON.stringify(body));
 
@@ -56,6 +71,7 @@ const failing = (model: string) => async () => assert.match(await (await streamF
 
 let agent = checked('/v1/chat/completions', { model: 'openai/large', ...agentHistory() }, 2800);
 let serial = 0;
+let bridged = 0;
 const MIX = [
   ...Array(4).fill(checked('/v1/chat/completions', { model: 'openai/large' }, 500)),
   checked('/v1/messages', { model: 'openai/large', stream: true }, 2000),
@@ -78,7 +94,14 @@ const MIX = [
   () => gateway.json('GET', `/api/dashboard/${serial % 10 ? 'calls' : 'overview'}`),
 ];
 
-console.log('minute\tcalls\tMB\thandles\tchildren');
+async function askBridge() {
+  const model = MODELS[KINDS[bridged++ % KINDS.length]!];
+  assert.equal(JSON.parse(await send('/v1/completion', { model, input: newTag() })).output, 'Bridged.');
+  await sleep(BRIDGE_PAUSE_MS);
+}
+
+const samples: ReturnType<typeof usageOf>[] = [];
+console.log('minute\tcalls\tbridged\tMB\thandles\tchildren');
 for (let step = 1; step <= 10; step++) {
   const until = Date.now() + minutes * 6000;
   const next = () => {
@@ -87,11 +110,20 @@ for (let step = 1; step <= 10; step++) {
       agent = checked('/v1/chat/completions', { model: 'openai/large', ...agentHistory() }, 2800);
     return Promise.all([MIX[serial % MIX.length](), sleep((1000 * CONNECTIONS) / CALLS_PER_SECOND)]);
   };
-  await load(CONNECTIONS, next, () => Date.now() > until);
-  const { megabytes, handles, children } = usageOf(gateway.child.pid!);
-  console.log([(step * minutes) / 10, serial, megabytes, handles, children].join('\t'));
+  const isOver = () => Date.now() > until;
+  await Promise.all([load(CONNECTIONS, next, isOver), load(1, askBridge, isOver)]);
+  const usage = usageOf(gateway.child.pid!);
+  const { megabytes, handles, children } = usage;
+  samples.push(usage);
+  console.log([(step * minutes) / 10, serial, bridged, megabytes, handles, children].join('\t'));
 }
 assert.equal((await gateway.kill('SIGTERM')).stderr, '');
 vendor.close();
-await faulty.close();
-await rm(dataDir, { recursive: true });
+await Promise.all([faulty.close(), behindBridges.close()]);
+await rm(dataDir, { recursive: true, maxRetries: 3 });
+
+// The first tenths fill the bounded caches.
+for (const measure of ['megabytes', 'handles', 'children'] as const) {
+  const values = samples.map((sample) => sample[measure]);
+  assert.ok(median(values.slice(-3)) <= 1.15 * Math.max(...values.slice(2, 5)), `The ${measure} grew.`);
+}

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import zlib from 'node:zlib';
+import { createFlights } from '../../src/pipeline/flights.ts';
 import { serveCli } from '../support/cli.ts';
 import { afterTest, chat, folderForTest, gatewayForTest } from '../support/fixture.ts';
 
@@ -91,6 +92,34 @@ describe('request bodies', () => {
     for (const outcome of bombs) assert.match(outcome, /^413 .*64 MB/);
     assert.match(await post(gateway, '['.repeat(60 << 20)), /^400 .*200 levels/);
     assert.match(await post(gateway, `{"model":"echo","messages":[${'{},'.repeat(20 << 20)}{}]}`), /^413 .*values/);
+    for (const flat of [`{"model":"echo","messages":[${'1,'.repeat(4 << 20)}1]}`, `"${'a'.repeat(30 << 20)}"`])
+      assert.match(await post(gateway, flat), /^400 /);
     assert.equal(await post(gateway, HELLO), '200 Grüße');
+  });
+
+  it('get a 429 while others fill the room for uploads, and are served once those hang up', async () => {
+    const { gateway } = await gatewayForTest();
+    const uploads = Array.from({ length: 5 }, () =>
+      request(`${gateway.url}/v1/messages`, { method: 'POST', headers: { 'x-api-key': gateway.token } }).on(
+        'error',
+        () => {},
+      ),
+    );
+    const unfinished = Buffer.alloc(60 << 20, ' ');
+    for (const upload of uploads) upload.write(unfinished);
+    const [response] = await Promise.any(uploads.map((upload) => once(upload, 'response')));
+    for (const upload of uploads) upload.destroy();
+    assert.deepEqual([response.statusCode, response.headers['retry-after']], [429, '1']);
+    assert.equal(await post(gateway, HELLO), '200 Grüße');
+  });
+});
+
+describe('calls under way', () => {
+  it('are 2,048 at most, and each that ends makes room', () => {
+    const { takeOff } = createFlights(() => {});
+    const [land] = Array.from({ length: 2048 }, () => takeOff(new AbortController()));
+    assert.throws(() => takeOff(new AbortController()), { status: 429 });
+    land!();
+    assert.doesNotThrow(() => takeOff(new AbortController()));
   });
 });
