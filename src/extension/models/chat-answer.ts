@@ -45,7 +45,8 @@ export async function* answerChat(
     dropped: new Set(),
   });
   const client = await editorClient(session);
-  const response = await client.request('POST', `/v1${openaiChat.path}`, JSON.parse(exchange.body.toString()), signal);
+  const body: unknown = JSON.parse(Buffer.concat(exchange.body).toString());
+  const response = await client.request('POST', `/v1${openaiChat.path}`, body, signal);
   if (!response.ok || !response.body) throw openaiChat.decodeError(response.status, await response.text());
 
   const decoder = exchange.streamDecoder();
