@@ -25,6 +25,7 @@ const minutes = Number(process.argv[2] ?? 30);
 const CALLS_PER_SECOND = 50;
 const CONNECTIONS = 8;
 const BRIDGE_PAUSE_MS = 5000;
+const BREAKER_WARNINGS = /^warn: faulty\/\w+ is skipped for .*\n/gm;
 
 const vendor = await startVendor();
 const faulty = await startUpstream(({ body }, response) => {
@@ -117,7 +118,8 @@ for (let step = 1; step <= 10; step++) {
   samples.push(usage);
   console.log([(step * minutes) / 10, serial, bridged, megabytes, handles, children].join('\t'));
 }
-assert.equal((await gateway.kill('SIGTERM')).stderr, '');
+const { stderr } = await gateway.kill('SIGTERM');
+assert.equal(stderr.replace(BREAKER_WARNINGS, ''), '');
 vendor.close();
 await Promise.all([faulty.close(), behindBridges.close()]);
 await rm(dataDir, { recursive: true, maxRetries: 3 });
