@@ -191,6 +191,32 @@ describe('redaction through the gateway', () => {
     assert.ok(!(await everythingOnDisk(gateway.dataDir)).includes(EMAIL));
   });
 
+  it('keeps the numbers that reasoning names when each SDK sends it back, from each upstream', async () => {
+    const [gateway, upstream] = await start(({ body }) => ({
+      reasoning: `For ${body.model}:\n\n  "${SENT}", turn ${upstream.requests.length}.\n`,
+      text: 'Done.',
+    }));
+    const { openai, anthropic } = gateway;
+    const answers: Record<string, (model: string, history: any[]) => Promise<object[]>> = {
+      chat: async (model, messages) => [
+        (await openai.chat.completions.create({ model, messages })).choices[0]!.message,
+      ],
+      async messages(model, messages) {
+        const { content } = await anthropic.messages.stream({ model, messages, max_tokens: 99 }).finalMessage();
+        return [{ role: 'assistant', content }];
+      },
+      responses: async (model, input) => (await openai.responses.create({ model, input })).output,
+    };
+    for (const [client, answer] of Object.entries(answers)) {
+      for (const model of ['cloud/large', 'messages/large', 'responses/large']) {
+        const first = await answer(model, messages);
+        assert.match(JSON.stringify(first), /<EMAIL_001>/);
+        await answer(model, [...messages, ...first, ...messages]);
+        assert.doesNotMatch(JSON.stringify(upstream.requests.at(-1)!.body), /_002>/, `${client} on ${model}`);
+      }
+    }
+  });
+
   it('pauses redaction for one client, for an hour or until it is resumed', async () => {
     const [gateway, upstream] = await start(() => 'Done.');
     const client = await gateway.connect('cline');

@@ -127,6 +127,22 @@ describe('restoring', () => {
     }
   });
 
+  it("does not take reasoning from before a restart for another conversation's that names the same number", () => {
+    const { screenMessages } = guardsWith();
+    const reasoning = { type: 'reasoning', text: '' } as const;
+    const thought = (text: string): Message => ({ role: 'assistant', parts: [{ ...reasoning, text }] });
+    const ann = user('ann@acme.de');
+    streamed(screenMessages(ann).restore(), ['First.\nGreet <EMA', 'IL_001>. \n'], reasoning);
+
+    // Clients trim reasoning, and some also return its pieces.
+    const resumed = screenMessages(ann, thought('Greet <EMAIL_001>.'), thought('t <EMAIL_001>'));
+    assert.equal(streamed(resumed.restore(), ['"<EMAIL_001>"'], TOOL_CALL).text, '"ann@acme.de"');
+
+    const older = screenMessages(user(EMAIL), thought('Send the invoice to <EMAIL_001>.'), ann);
+    assert.throws(() => streamed(older.restore(), ['"<EMAIL_001>"'], TOOL_CALL), /does not hold its value/);
+    assert.equal(streamed(older.restore(), ['<EMAIL_001>']).text, '<EMAIL_001>');
+  });
+
   it('keeps a secret out of links to hosts that it did not come with', () => {
     const screening = guardsWith().screenText(DATABASE_URL);
     const kept = [

@@ -1,7 +1,6 @@
 import { eachMatch, type Finding } from './finding.ts';
 
 export const PLACEHOLDER_NAME = '[A-Z][A-Z\\d_]{0,31}_\\d{3,9}';
-export const LONGEST_PLACEHOLDER = 44;
 
 /** The type of text that looks like a placeholder before we have changed anything. */
 export const LOOKALIKE = 'TEXT';

@@ -48,15 +48,13 @@ export function createRedactor(detect: Detector, vault: Vault): Redactor {
     return { subject, map, texts };
   }
 
-  const mentioned: string[] = [];
+  const reasonings: string[] = [];
   const linked: ScannedText[] = [];
 
   function learn(scanned: ScannedText, fromModel: boolean): void {
     const { text, kind, findings, lookalikes } = scanned;
-    for (const { start, end } of lookalikes) {
-      if (isModelsOwn(kind)) mentioned.push(text.slice(start, end));
-      else vault.reserve(text.slice(start, end));
-    }
+    if (!isModelsOwn(kind)) for (const { start, end } of lookalikes) vault.reserve(text.slice(start, end));
+    else if (lookalikes.length) reasonings.push(text);
     const secrets = findings.filter(isSecret);
     for (const { type, start, end } of secrets) vault.secrets.learn(type, text.slice(start, end));
     if (secrets.length && !fromModel) linked.push(scanned);
@@ -110,7 +108,7 @@ export function createRedactor(detect: Detector, vault: Vault): Redactor {
     for (const message of request.system) scanMessage(message);
     for (const message of request.messages) scanMessage(message);
     const options = scan(request, mapOptions);
-    for (const placeholder of mentioned.splice(0)) vault.markLost(placeholder);
+    if (reasonings.length) vault.markLost(reasonings.splice(0).join('\n'));
 
     const entries = new Map<string, Entry>();
     function assemble(copy: 'redacted' | 'audited'): ChatRequest {

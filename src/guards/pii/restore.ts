@@ -4,7 +4,7 @@ import { cameWith } from '../links.ts';
 import { rewriteDeltas, type TextStream } from '../rewrite.ts';
 import { mapExtra, mapList, mapPart, type Rewrite, withField } from '../texts.ts';
 import { type Occurrence, placeholderStream } from './placeholder-stream.ts';
-import { LONGEST_PLACEHOLDER, LOOKALIKE, PLACEHOLDER } from './placeholders.ts';
+import { LOOKALIKE } from './placeholders.ts';
 import type { Entry, Vault } from './vault.ts';
 
 export interface Conversation {
@@ -51,11 +51,10 @@ export function createRestorer({ entries, answersInJson }: Conversation, vault: 
   }
 
   function forReasoning(): TextStream {
-    let tail = '';
-    return (chunk) => {
-      const text = tail + chunk;
-      for (const placeholder of text.match(PLACEHOLDER) ?? []) vault.lend(placeholder);
-      tail = text.slice(-LONGEST_PLACEHOLDER);
+    let reasoning = '';
+    return (chunk, isLast) => {
+      reasoning += chunk;
+      if (isLast) vault.lend(reasoning);
       return chunk;
     };
   }

@@ -1,7 +1,8 @@
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { detach } from './finding.ts';
 import { createKnownSecrets, type KnownSecrets } from './known-secrets.ts';
-import { parsePlaceholder, placeholderOf } from './placeholders.ts';
+import { PLACEHOLDER, parsePlaceholder, placeholderOf } from './placeholders.ts';
 
 export interface Entry {
   readonly type: string;
@@ -20,13 +21,13 @@ export interface Vault {
   entryOf(placeholder: string): Entry | undefined;
   /** Sets aside text that looks like a placeholder, so that it never becomes one. False if it is too late for that. */
   reserve(lookalike: string): boolean;
-  /** Notes a placeholder that goes to the client in a model's reasoning, and so may come back. */
-  lend(placeholder: string): void;
+  /** Notes the placeholders that go to the client in a model's reasoning, and so may come back. */
+  lend(reasoning: string): void;
   /**
-   * Sets aside a placeholder that earlier reasoning speaks of, unless this map lent it. It stems from a map that is gone,
-   * so a value that has taken its number since gets a new one.
+   * Sets aside each placeholder that a conversation's reasoning speaks of only in lines that this map never lent. It stems
+   * from a map that is gone, so a value that has taken its number since gets a new one.
    */
-  markLost(placeholder: string): void;
+  markLost(reasoning: string): void;
   /** Whether it stands, or once stood, for a value. */
   isOurs(placeholder: string): boolean;
   isEmpty(): boolean;
@@ -37,6 +38,7 @@ export interface Vault {
 const MAX_CHARACTERS = 8 << 20;
 const ENTRY_OVERHEAD = 128;
 const MAX_SET_ASIDE = 10_000;
+const MAX_LENT = 50_000;
 
 export function createVault(): Vault {
   const entries = new LRUCache<string, Entry>({
@@ -45,7 +47,7 @@ export function createVault(): Vault {
   });
   const counters = new Map<string, number>();
   const setAside = new Map<string, 'reserved' | 'lost'>();
-  const lent = new Set<string>();
+  const lent = new LRUCache<string, true>({ maxSize: MAX_LENT, sizeCalculation: () => 1 });
   const secrets = createKnownSecrets();
   let lost = 0;
 
@@ -70,13 +72,17 @@ export function createVault(): Vault {
       if (isFree(lookalike) && !isOurs(lookalike)) setAside.set(detach(lookalike), 'reserved');
       return setAside.get(lookalike) === 'reserved';
     },
-    lend(placeholder) {
-      if (isOurs(placeholder)) lent.add(detach(placeholder));
+    lend(reasoning) {
+      for (const { placeholder, key } of mentionsIn(reasoning)) if (isOurs(placeholder)) lent.set(key, true);
     },
-    markLost(placeholder) {
-      if (lent.has(placeholder) || !isFree(placeholder)) return;
-      setAside.set(detach(placeholder), 'lost');
-      lost++;
+    markLost(reasoning) {
+      const mentions = mentionsIn(reasoning);
+      const known = new Set(mentions.filter(({ key }) => lent.get(key)).map(({ placeholder }) => placeholder));
+      for (const { placeholder } of mentions) {
+        if (known.has(placeholder) || !isFree(placeholder)) continue;
+        setAside.set(detach(placeholder), 'lost');
+        lost++;
+      }
     },
     entryOf: (placeholder) => entries.find((entry) => entry.placeholder === placeholder),
     entryFor(type, value) {
@@ -90,4 +96,14 @@ export function createVault(): Vault {
       return entry;
     },
   };
+}
+
+/** Any conversation may have an `<EMAIL_001>`, so a mention is known by its line, which survives clients' trimming and joining. */
+function mentionsIn(reasoning: string): { readonly placeholder: string; readonly key: string }[] {
+  return reasoning.split('\n').flatMap((line) => {
+    const placeholders = new Set(line.match(PLACEHOLDER));
+    if (!placeholders.size) return [];
+    const digest = hash('sha256', line.trim());
+    return [...placeholders].map((placeholder) => ({ placeholder, key: hash('sha256', digest + placeholder) }));
+  });
 }
